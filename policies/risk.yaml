@@ -1,0 +1,3 @@
+version: 1
+
+large: { files: 5, lines: 200 }

@@ -1,0 +1,66 @@
+// Turns schemas/ and policies/ into src/core/generated: types, standalone validators and default policies.
+import {mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {Ajv} from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
+import {compile} from 'json-schema-to-typescript';
+import {parse} from 'yaml';
+
+const OUT = 'src/core/generated';
+const pascal = name => name.replace(/(?:^|-)(\w)/g, (_, letter) => letter.toUpperCase());
+const SUFFIXES = {roles: 'Result', policies: 'Policy'};
+
+const schemas = readdirSync('schemas', {recursive: true})
+  .filter(file => file.endsWith('.json'))
+  .sort()
+  .map(file => ({
+    file,
+    name: pascal(basename(file, '.json')) + (SUFFIXES[file.split('/')[0]] ?? ''),
+    schema: JSON.parse(readFileSync(join('schemas', file), 'utf8')),
+  }));
+const roots = schemas.filter(({schema}) => schema.type);
+
+async function types() {
+  const nameOf = ref => ref.split('/definitions/')[1] ?? roots.find(({file}) => file === ref).name;
+  const definitions = Object.assign(
+    {},
+    ...schemas.map(({name, schema: {definitions, title, $schema, ...root}}) => ({
+      ...definitions,
+      ...(root.type && {[name]: root}),
+    })),
+  );
+  const flat = JSON.parse(JSON.stringify(definitions), (_key, node) => {
+    if (node?.$ref) return {description: node.description, tsType: nameOf(node.$ref)};
+    return node?.discriminator ? {description: node.description, oneOf: node.oneOf} : node;
+  });
+  const options = {bannerComment: '', format: true, ignoreMinAndMaxItems: true};
+  const parts = await Promise.all(Object.entries(flat).map(([name, schema]) => compile(schema, name, options)));
+  return parts.join('\n');
+}
+
+function validators() {
+  const ajv = new Ajv({code: {source: true, esm: true}, discriminator: true, allowUnionTypes: true, inlineRefs: false});
+  for (const {file, schema} of schemas) ajv.addSchema(schema, `harness:/${file}`);
+  return roots.flatMap(({file, name}) => [
+    [`validate-${name}.js`, standalone(ajv, ajv.getSchema(`harness:/${file}`))],
+    [
+      `validate-${name}.d.ts`,
+      `import type {Validator} from '../validate.js';\nimport type {${name}} from './types.js';\n` +
+        `declare const validate: Validator<${name}>;\nexport default validate;\n`,
+    ],
+  ]);
+}
+
+function defaults() {
+  const entries = readdirSync('policies').map(file => [
+    basename(file, '.yaml'),
+    parse(readFileSync(join('policies', file), 'utf8')),
+  ]);
+  const json = JSON.stringify(Object.fromEntries(entries), null, 2);
+  return `import type {Policy} from '../policy.js';\nexport const defaults: Policy = ${json};\n`;
+}
+
+const files = [['types.ts', await types()], ['defaults.ts', defaults()], ...validators()];
+rmSync(OUT, {recursive: true, force: true});
+mkdirSync(OUT, {recursive: true});
+for (const [name, text] of files) writeFileSync(join(OUT, name), text);

@@ -1,0 +1,20 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Past one of these comes a quick refusal or a labelled cut. docs/reliability.md lists them. */
+export const LIMITS = {
+  goalChars: 20_000,
+  configBytes: 256 * KB,
+  batchBytes: 8 * MB,
+  batchTasks: 1000,
+  yamlDepth: 20,
+  yamlAliases: 2000,
+  attachmentBytes: 20 * MB,
+  attachments: 20,
+  transcriptBytes: 10 * MB,
+  transcriptEntryChars: 4000,
+  checkLogBytes: 2 * MB,
+  /** Of a diff as shown to a person. */
+  diffBytes: 2 * MB,
+  serviceLogBytes: 5 * MB,
+} as const;

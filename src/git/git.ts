@@ -1,0 +1,68 @@
+import {delimiter, isAbsolute} from 'node:path';
+import {HarnessError} from '../core/errors.js';
+import type {Scope} from '../core/scope.js';
+import {tail} from '../core/text.js';
+import {type Command, type Exit, spawn} from '../sandbox/spawn.js';
+
+/** A repository, and the environment that its owner's git runs in. */
+export type Place = Pick<Scope, 'repo' | 'env'> & Partial<Pick<Scope, 'signal' | 'groupsDir'>>;
+
+export type GitOptions = Partial<Pick<Command, 'cwd' | 'env' | 'input' | 'timeoutMs' | 'maxBytes' | 'onOutput'>> & {
+  /** For a command that may start other programs (ssh, gpg, a filter) or take long. */
+  readonly tethered?: boolean;
+};
+
+// Our own calls start no hook, monitor or background upkeep, and print paths as they are.
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.quotePath=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+  'color.ui=false',
+].flatMap(setting => ['-c', setting]);
+
+// Set when harness is started from a git hook or alias, and would send our calls to another repository.
+const LOCATING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|NAMESPACE|PREFIX|.*_PATHSPECS)$/;
+
+function gitEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name))),
+    // A relative entry would find programs in an agent's workspace.
+    PATH: env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_OPTIONAL_LOCKS: '0',
+    LANGUAGE: 'en',
+  };
+}
+
+/** Runs git in the user's repository, or in `cwd`. A non-zero exit is a result. */
+export const tryGit = (place: Place, args: readonly string[], options: GitOptions = {}): Promise<Exit> =>
+  spawn({
+    cwd: place.repo,
+    signal: place.signal,
+    groupsDir: place.groupsDir,
+    ...options,
+    argv: ['git', ...SETTINGS, ...args],
+    env: {...gitEnv(place.env), ...options.env},
+    brief: !options.tethered,
+  });
+
+export function gitFailure(args: readonly string[], exit: Exit): HarnessError {
+  const cause = exit.timedOut ? 'it did not finish in time' : tail(exit.stderr.trim(), 1000) || `exit ${exit.code}`;
+  return new HarnessError({
+    code: 'git-failed',
+    class: 'tool_failure',
+    message: `git ${args.find(arg => /^[a-z][a-z-]+$/.test(arg))} failed: ${cause}`,
+    next: 'Put right what git names, then try again.',
+  });
+}
+
+/** Git's output without its last newline. Throws when git fails. */
+export async function git(place: Place, args: readonly string[], options?: GitOptions): Promise<string> {
+  const exit = await tryGit(place, args, options);
+  if (exit.code !== 0) throw gitFailure(args, exit);
+  return exit.stdout.toString().replace(/\n$/, '');
+}

@@ -1,0 +1,16 @@
+import {defineConfig} from 'tsup';
+
+export default defineConfig({
+  entry: {harness: 'src/cli/main.ts'},
+  format: 'esm',
+  target: 'node20',
+  splitting: true,
+  clean: true,
+  silent: true,
+  // Everything but `dependencies` is bundled, which is most of why commands start quickly.
+  external: ['react-devtools-core'],
+  define: {'process.env.NODE_ENV': '"production"'},
+  banner: {
+    js: "import {createRequire as makeRequire} from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+});

@@ -17,4 +17,11 @@ export const LIMITS = {
   /** Of a diff as shown to a person. */
   diffBytes: 2 * MB,
   serviceLogBytes: 5 * MB,
+  /** Listed for one pair of branches that overlap. */
+  overlapFiles: 200,
+  overlapHunks: 10,
+  /** Of each side of a conflict hunk. */
+  overlapHunkChars: 800,
+  /** A larger file is named in a conflict, but shows no hunks. */
+  overlapFileBytes: 16 * MB,
 } as const;

@@ -1,0 +1,29 @@
+import {badInput} from '../core/errors.js';
+import {oneLine, some} from '../core/text.js';
+import {git, type Place} from '../git/git.js';
+import {isObjectId} from './history.js';
+import type {Subject} from './subject.js';
+
+/** Subjects for branches, or any other names of commits. A branch is as old as its last commit. */
+export async function subjectsOfBranches(place: Place, names: readonly string[]): Promise<Subject[]> {
+  const ids = [...new Set(names)];
+  if (ids.length === 0) return [];
+  // Names go in on stdin, where none can be taken for an option. A branch wins over a tag of its name.
+  const asked = ids.map(id => (/[\0\r\n]/.test(id) ? '\n\n' : `refs/heads/${id}^{commit}\n${id}^{commit}\n`));
+  const found = (await git(place, ['cat-file', '--batch-check=%(objectname)'], {input: asked.join('')})).split('\n');
+  const commits = ids.map((_, index) => found.slice(2 * index, 2 * index + 2).find(isObjectId));
+  const unknown = ids.filter((_, index) => !commits[index]).map(id => `"${oneLine(id)}"`);
+  if (unknown.length > 0) {
+    const next =
+      'Check the name with `git branch --all`. A branch that is only on the remote is named like origin/NAME.';
+    throw badInput('unknown-branch', `No branch named ${some(unknown)} in ${place.repo}.`, next);
+  }
+  const args = ['rev-list', '--no-walk', '--timestamp', '--stdin'];
+  const dated = (await git(place, args, {input: `${commits.join('\n')}\n`})).split('\n').map(line => line.split(' '));
+  const times = new Map(dated.map(([seconds, commit]) => [commit, Number(seconds) * 1000]));
+  return ids.map((id, index) => ({
+    id,
+    createdAt: times.get(commits[index]) as number,
+    commit: commits[index] as string,
+  }));
+}

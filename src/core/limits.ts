@@ -24,4 +24,11 @@ export const LIMITS = {
   overlapHunkChars: 800,
   /** A larger file is named in a conflict, but shows no hunks. */
   overlapFileBytes: 16 * MB,
+  /** Of the patch of one file, and of a whole change, that the security gate reads. More is a finding. */
+  scanFileBytes: 32 * MB,
+  scanBytes: 256 * MB,
+  /** Of a test, manifest or setting that the security gate compares whole. */
+  scanWholeFileBytes: 8 * MB,
+  findings: 50,
+  changeFiles: 200,
 } as const;

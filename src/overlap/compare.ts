@@ -1,6 +1,6 @@
 import type {Mask} from '../core/mask.js';
 import {some} from '../core/text.js';
-import {common, type Footprint, type Footprints, learnFootprints, mayCollide, span} from './footprint.js';
+import {common, contested, essenceOf, type Footprint, type Footprints, learnFootprints, span} from './footprint.js';
 import type {Graph} from './graph.js';
 import {type Hunk, readHunks} from './hunks.js';
 import type {Scratch} from './scratch.js';
@@ -13,11 +13,19 @@ export type Comparison = {
   readonly files: readonly string[];
   readonly hunks: readonly Hunk[];
   readonly detail?: string;
+  /** Another merge with the same essence has the same answer. */
+  readonly essence?: string;
 };
 
 export type Question = {readonly ours: Side; readonly theirs: Side; readonly withHunks: boolean};
 
-type Knowledge = {readonly graph: Graph; readonly footprints: Footprints; readonly mask: Mask};
+type Knowledge = {
+  readonly graph: Graph;
+  readonly footprints: Footprints;
+  readonly mask: Mask;
+  /** By essence. */
+  readonly answers: ReadonlyMap<string, Comparison>;
+};
 
 const CLEAN: Comparison = {conflict: false, files: [], hunks: []};
 const UNRELATED: Comparison = {...CLEAN, conflict: true, detail: 'No history in common, so git refuses to merge.'};
@@ -32,16 +40,20 @@ export const spansOf = (graph: Graph, {ours, theirs}: Question): string[] =>
     .mergeBases(ours.commit, theirs.commit)
     .flatMap(base => [ours, theirs].map(({tree}) => span(graph.trees.get(base) as string, tree)));
 
-/** The answer that paths alone give, and whether it takes a trial merge to be sure of it. */
-function fromPaths(changes: readonly (Footprint | Error)[]): {answer: Comparison | Error; unsure: boolean} {
+/** The answer so far, and whether it takes a trial merge to be sure of it. */
+type Case = {readonly question: Question; answer: Comparison | Error; readonly unsure: boolean};
+
+function fromPaths(question: Question, changes: readonly (Footprint | Error)[]): Case {
   const failure = changes.find(change => change instanceof Error);
-  if (failure) return {answer: failure, unsure: false};
   const [ours, theirs, ...more] = changes as Footprint[];
-  if (!ours || !theirs) return {answer: UNRELATED, unsure: false};
+  if (failure || !ours || !theirs) return {question, answer: failure ?? UNRELATED, unsure: false};
+  const paths = contested(ours, theirs);
   // Several merge bases are first merged into one, which no list of paths foretells.
-  if (more.length === 0 && !mayCollide(ours, theirs)) return {answer: CLEAN, unsure: false};
+  if (more.length === 0 && paths.length === 0) return {question, answer: CLEAN, unsure: false};
   const files = common(ours.files, theirs.files).filter(path => more.every(change => change.files.has(path)));
-  return {answer: {...CLEAN, files: files.sort()}, unsure: true};
+  const essence = more.length === 0 ? essenceOf(ours, theirs, paths) : undefined;
+  const answer = {...CLEAN, files: files.sort(), essence: essence && `${essence} ${question.withHunks}`};
+  return {question, answer, unsure: true};
 }
 
 function conflictOf(trial: Trial, hunks: readonly Hunk[] = []): Comparison {
@@ -49,19 +61,7 @@ function conflictOf(trial: Trial, hunks: readonly Hunk[] = []): Comparison {
   return {conflict: true, files: trial.files, hunks, detail: some([...new Set(notes)]) || undefined};
 }
 
-/** Answers all the questions with three processes: one to list paths, one to merge and one to read hunks. */
-export async function compare(
-  scratch: Scratch,
-  {graph, footprints, mask}: Knowledge,
-  questions: readonly Question[],
-): Promise<(Comparison | Error)[]> {
-  const spans = questions.map(question => spansOf(graph, question));
-  await learnFootprints(scratch, footprints, spans.flat());
-  const cases = questions.map((question, index) => ({
-    question,
-    ...fromPaths((spans[index] as string[]).map(key => footprints.get(key) as Footprint | Error)),
-  }));
-  const open = cases.filter(({unsure}) => unsure);
+async function settle(scratch: Scratch, {graph, mask}: Knowledge, open: readonly Case[]): Promise<void> {
   const trials = await trialMerges(
     scratch,
     open.map(({question}) => [commitOf(scratch, graph, question.ours), commitOf(scratch, graph, question.theirs)]),
@@ -73,7 +73,33 @@ export async function compare(
   for (const [index, each] of open.entries()) {
     const trial = trials[index] as Trial | Error;
     if (trial instanceof Error) each.answer = trial;
-    else if (!trial.clean) each.answer = conflictOf(trial, hunks.get(trial));
+    else if (!trial.clean) each.answer = {...each.answer, ...conflictOf(trial, hunks.get(trial))};
   }
+}
+
+/** Answers all the questions with three processes: one to list paths, one to merge and one to read hunks. */
+export async function compare(
+  scratch: Scratch,
+  knowledge: Knowledge,
+  questions: readonly Question[],
+): Promise<(Comparison | Error)[]> {
+  const {graph, footprints, answers} = knowledge;
+  const spans = questions.map(question => spansOf(graph, question));
+  await learnFootprints(scratch, footprints, spans.flat());
+  const open = new Map<string | Case, Case>();
+  const cases = questions.map((question, index) => {
+    const each = fromPaths(
+      question,
+      (spans[index] as string[]).map(key => footprints.get(key) as Footprint | Error),
+    );
+    if (!each.unsure) return each;
+    const {essence} = each.answer as Comparison;
+    const known = essence && answers.get(essence);
+    if (known) return {answer: known};
+    const first = open.get(essence ?? each) ?? each;
+    open.set(essence ?? each, first);
+    return first;
+  });
+  await settle(scratch, knowledge, [...open.values()]);
   return cases.map(({answer}) => answer);
 }

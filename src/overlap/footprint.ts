@@ -1,4 +1,5 @@
 import {HarnessError} from '../core/errors.js';
+import {hashOf} from '../core/hash.js';
 import {inBatches} from './batch.js';
 import type {Scratch} from './scratch.js';
 
@@ -7,6 +8,8 @@ export type Footprint = {
   readonly files: Set<string>;
   /** Those files, and the folders that are gone. */
   readonly claimed: Set<string>;
+  /** For the files that were only edited: their modes and contents, before and after. */
+  readonly edits: Map<string, string>;
   /** The folders that hold a change. */
   readonly folders: Set<string>;
 };
@@ -21,27 +24,43 @@ export function common(a: ReadonlySet<string>, b: ReadonlySet<string>): string[]
 }
 
 /**
- * False only when two changes to one tree are sure to merge cleanly. Every conflict needs a path that both changed, a
- * file where the other has a folder, or a new file in a folder that the other moved; and git takes a folder as moved
- * only when it is gone.
+ * The paths where two changes to one tree meet. With none they are sure to merge cleanly: every conflict needs a path
+ * that both changed, a file where the other has a folder, or a new file in a folder that the other moved, and git takes
+ * a folder as moved only when it is gone.
  */
-export const mayCollide = (a: Footprint, b: Footprint): boolean =>
-  common(a.claimed, b.claimed).length + common(a.claimed, b.folders).length + common(a.folders, b.claimed).length > 0;
+export const contested = (a: Footprint, b: Footprint): string[] => [
+  ...common(a.claimed, b.claimed),
+  ...common(a.claimed, b.folders),
+  ...common(a.folders, b.claimed),
+];
 
-const RECORD = /([0-9a-f]+ [0-9a-f]+)\n|:(\d+) (\d+) [^\0]+\0([^\0]+)\0/gy;
+/**
+ * Names all that a merge depends on, when the changes meet only in files that both edited in place. Such a file is no
+ * end of a rename, so nothing elsewhere in the trees has a say in it.
+ */
+export function essenceOf(a: Footprint, b: Footprint, paths: readonly string[]): string | undefined {
+  const edits = paths.toSorted().map(path => [path, a.edits.get(path), b.edits.get(path)]);
+  return edits.flat().every(Boolean) ? hashOf(edits) : undefined;
+}
+
+const RECORD = /([0-9a-f]+ [0-9a-f]+)\n|:((\d+) (\d+) [^\0]+)\0([^\0]+)\0/gy;
 const FOLDER = '040000';
 
 async function diff(scratch: Scratch, spans: readonly string[]): Promise<Footprint[]> {
   const args = ['diff-tree', '--stdin', '-r', '-t', '-z', '--no-renames', '--ignore-submodules=none'];
   const found: Footprint[] = [];
-  for (const [, header, before, after, path = ''] of (await scratch.git(args, spans)).toString().matchAll(RECORD)) {
+  for (const [, header, record = '', before, after, path = ''] of (await scratch.git(args, spans))
+    .toString()
+    .matchAll(RECORD)) {
     if (header) {
-      found.push({files: new Set(), claimed: new Set(), folders: new Set()});
+      found.push({files: new Set(), claimed: new Set(), edits: new Map(), folders: new Set()});
       continue;
     }
-    const {files, claimed, folders} = found.at(-1) as Footprint;
+    const {files, claimed, edits, folders} = found.at(-1) as Footprint;
     (after === FOLDER ? folders : claimed).add(path);
-    if (before !== FOLDER && after !== FOLDER) files.add(path);
+    if (before === FOLDER || after === FOLDER) continue;
+    files.add(path);
+    if (record.endsWith('M')) edits.set(path, record);
   }
   // Git passes over a line that does not name two trees, and still exits with 0.
   if (found.length === spans.length) return found;

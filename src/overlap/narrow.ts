@@ -8,6 +8,9 @@ export type Lab = {
   test(members: readonly number[]): Promise<'green' | 'red' | 'unknown'>;
 };
 
+// A limit that any few branches pass together, such as a bundle size, fails in more sets than could ever be tested.
+const MOST_WIDE_FAILURES = 3;
+
 const sorted = (members: readonly number[]) => members.toSorted((a, b) => a - b);
 
 /** A part of `group` that is not green, and that no member can leave without its turning green. */
@@ -42,6 +45,7 @@ async function shrink(lab: Lab, group: readonly number[]): Promise<number[]> {
 export async function smallestFailures(lab: Lab, members: readonly number[]): Promise<number[][]> {
   const bad: number[][] = [];
   const passed: Set<number>[] = [];
+  const failures = () => bad.filter(set => set.length > 1);
   const havePassed = (a: number, b: number) => passed.some(group => group.has(a) && group.has(b));
   const isAllowed = async (group: number[]) =>
     !bad.some(set => set.every(member => group.includes(member))) && (await lab.merges(group));
@@ -65,13 +69,14 @@ export async function smallestFailures(lab: Lab, members: readonly number[]): Pr
       const outcome = await lab.test(group);
       if (outcome === 'green') passed.push(new Set(group));
       // When not even the base can be checked, no branch is at fault and halving would find nothing.
-      else if (outcome === 'unknown' && (await lab.test([])) === 'unknown') return bad.filter(set => set.length > 1);
+      else if (outcome === 'unknown' && (await lab.test([])) === 'unknown') return failures();
       else bad.push(await shrink(lab, group));
+      if (bad.filter(set => set.length > 2).length === MOST_WIDE_FAILURES) return failures();
       // With two that fail alone there may be many, and one test each is then cheaper than a search for each.
       if (outcome !== 'green' && bad.filter(set => set.length === 1).length === 2) {
         for (const member of members) if ((await lab.test([member])) !== 'green') bad.push([member]);
       }
     }
   }
-  return bad.filter(set => set.length > 1);
+  return failures();
 }

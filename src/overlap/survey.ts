@@ -50,6 +50,16 @@ function stillUseful(footprints: Footprints, graph: Graph, entries: readonly Ent
   );
 }
 
+function byEssence({entries}: Survey): Map<string, Comparison> {
+  const answers = entries.flatMap(({pairs, standing}) => [
+    ...pairs.values(),
+    standing instanceof Error ? standing : standing?.answer,
+  ]);
+  return new Map(
+    answers.flatMap(answer => (answer instanceof Error || !answer?.essence ? [] : [[answer.essence, answer]])),
+  );
+}
+
 type Task = Question & {readonly keep: (answer: Comparison | Error) => void};
 
 /** Carries over the answers that still hold, and lists the pairs that are left to ask about. */
@@ -109,7 +119,7 @@ export async function survey(
   const next = {entries, graph, footprints: stillUseful(last.footprints, graph, entries)};
   const before = new Map(last.entries.map(entry => [entry.subject.id, entry]));
   const tasks = [...pairTasks(entries, before), ...baseTasks(next, before)];
-  const answers = await compare(scratch, {...next, mask}, tasks);
+  const answers = await compare(scratch, {...next, mask, answers: byEssence(last)}, tasks);
   for (const [index, answer] of answers.entries()) tasks[index]?.keep(answer);
   return next;
 }

@@ -14,6 +14,8 @@ export const LIMITS = {
   transcriptBytes: 10 * MB,
   transcriptEntryChars: 4000,
   checkLogBytes: 2 * MB,
+  /** Of one folder of the home that a sandbox must hide entry by entry. The most recently changed come first. */
+  hiddenEntries: 300,
   /** Of a diff as shown to a person. */
   diffBytes: 2 * MB,
   serviceLogBytes: 5 * MB,

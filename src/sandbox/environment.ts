@@ -1,0 +1,45 @@
+import {delimiter, isAbsolute} from 'node:path';
+import type {Scope} from '../core/scope.js';
+import {expandVariables} from './paths.js';
+import {withoutLogin} from './tool-config.js';
+
+const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`, 'i');
+
+export const REGISTRY_VARIABLE = anyOf(`
+  NPM_CONFIG_REGISTRY YARN_(NPM_)?REGISTRY(_SERVER)? BUN_CONFIG_REGISTRY COREPACK_NPM_REGISTRY
+  (PIP|UV)_(EXTRA_)?INDEX_URL UV_(DEFAULT_)?INDEX (PIP|UV)_FIND_LINKS GOPROXY GOSUMDB CARGO_REGISTRIES_\\w+_INDEX`);
+
+const PROXY_VARIABLE = anyOf('(HTTPS?|ALL|NO)_PROXY');
+
+const ALLOWED = anyOf(`
+  HOME USER LOGNAME SHELL LANG LANGUAGE LC_\\w+ TZ XDG_(CONFIG|DATA)_HOME GIT_CONFIG_NOSYSTEM
+  SSL_CERT_(FILE|DIR) NIX_SSL_CERT_FILE NODE_EXTRA_CA_CERTS (REQUESTS|CURL)_CA_BUNDLE (GIT_SSL|CARGO_HTTP)_CAINFO
+  PIP_(CERT|TRUSTED_HOST|NO_INDEX|CONFIG_FILE) NPM_CONFIG_(CAFILE|NODEDIR) UV_NATIVE_TLS COREPACK_INTEGRITY_KEYS
+  (JAVA|RUSTUP|VOLTA|PNPM|ANDROID)_HOME RUSTUP_TOOLCHAIN (PYENV|RBENV|NODENV)_(ROOT|VERSION) NVM_DIR
+  (ASDF|MISE)_(DATA_)?DIR GO(ROOT|FLAGS|PRIVATE|NOPROXY|NOSUMDB|TOOLCHAIN) DOTNET_ROOT SDKROOT DEVELOPER_DIR
+  CC CXX PKG_CONFIG_PATH PLAYWRIGHT_BROWSERS_PATH`);
+
+/** The parts of the service's environment that any sandboxed command may see. */
+export function allowListed(env: NodeJS.ProcessEnv): Record<string, string> {
+  const allowed: Record<string, string> = {};
+  for (const [name, value = ''] of Object.entries(env)) {
+    if (ALLOWED.test(name) || PROXY_VARIABLE.test(name)) allowed[name] = value;
+    else if (REGISTRY_VARIABLE.test(name)) allowed[name] = withoutLogin(value);
+  }
+  // Codex looks for its own helpers on PATH before it confines anything, so no entry may lead into a workspace.
+  return {...allowed, PATH: (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter)};
+}
+
+/** Adds the project's `pass_env`, `setup_env` and `env`. */
+export function withProjectEnv(base: Record<string, string>, scope: Scope, tokens: boolean): Record<string, string> {
+  const {pass_env = [], setup_env = [], env: own = {}} = scope.project;
+  const env = {...base};
+  // Empty and not absent, since pnpm and Yarn refuse settings that name a variable which is not set.
+  for (const name of setup_env) env[name] ??= '';
+  for (const name of tokens ? [...pass_env, ...setup_env] : pass_env) {
+    const value = scope.env[name];
+    if (value !== undefined) env[name] = value;
+  }
+  for (const [name, value] of Object.entries(own)) env[name] = expandVariables(String(value), env);
+  return env;
+}

@@ -1,0 +1,46 @@
+import {mkdirSync} from 'node:fs';
+import {join} from 'node:path';
+import {HarnessError} from '../core/errors.js';
+import type {Problem} from '../core/generated/types.js';
+import type {Home} from '../core/home.js';
+import {oneLine, tail} from '../core/text.js';
+import {codexBinary} from './binary.js';
+
+export const PROFILE = 'harness';
+
+const inlineToml = (value: unknown): string =>
+  typeof value === 'object' && value !== null
+    ? `{${Object.entries(value).map(([key, entry]) => `${JSON.stringify(key)}=${inlineToml(entry)}`)}}`
+    : JSON.stringify(value);
+
+/** Codex `-c` overrides for a profile. Without a proxy it has the machine's own network. */
+export function profileConfig(filesystem: Record<string, string>, proxy: object | null): string[] {
+  const pattern = Object.keys(filesystem).find(path => /[*?[\]]/.test(path));
+  if (pattern) {
+    const message = `The sandbox would take ${pattern} for a pattern, so it cannot guard that path.`;
+    throw new HarnessError({code: 'sandbox-unavailable', message, next: 'Give it a name without *, ?, [ or ].'});
+  }
+  return [
+    `permissions.${PROFILE}.filesystem=${inlineToml(filesystem)}`,
+    `permissions.${PROFILE}.network=${inlineToml(proxy ?? {enabled: true})}`,
+    `features.network_proxy=${proxy !== null}`,
+  ];
+}
+
+/** What goes before a command to confine it. Codex gets a home of ours, so the user's settings cannot widen it. */
+export function confinement(home: Home, config: readonly string[]): {argv: string[]; env: {CODEX_HOME: string}} {
+  const CODEX_HOME = join(home.dir, 'sandbox');
+  mkdirSync(CODEX_HOME, {recursive: true});
+  const overrides = config.flatMap(setting => ['-c', setting]);
+  return {argv: [codexBinary().path, 'sandbox', '-P', PROFILE, ...overrides, '--'], env: {CODEX_HOME}};
+}
+
+export function cannotStart(home: Home, stderr: string): Problem {
+  const cause = tail(oneLine(stderr.replace(/^WARNING:.*$/gm, '')), 400) || 'it gave no reason';
+  const fix =
+    process.platform === 'linux'
+      ? 'Allow unprivileged user namespaces (on Ubuntu, install bubblewrap and its AppArmor profile; in Docker, use --security-opt seccomp=unconfined).'
+      : 'Start harness outside any other sandbox.';
+  const off = `To run agents and checks unconfined instead, put \`sandbox: {enabled: false}\` in ${join(home.policies, 'tools.yaml')}.`;
+  return {code: 'sandbox-unavailable', message: `The sandbox cannot start here: ${cause}`, next: `${fix} ${off}`};
+}

@@ -1,0 +1,54 @@
+import {toProblem} from '../core/errors.js';
+import type {Problem} from '../core/generated/types.js';
+import type {Scope} from '../core/scope.js';
+import {allowListed} from './environment.js';
+import {cannotStart, confinement, profileConfig} from './launch.js';
+import {proxyRules} from './network.js';
+import {removeTree} from './remove.js';
+import {spawn} from './spawn.js';
+import {makeTemp} from './temp.js';
+
+type Setting = Pick<Scope, 'home' | 'env' | 'policy'>;
+
+const OFF = 'The sandbox is off: agents, set-up and checks can read, write and reach all that you can.';
+
+const CAVEATS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: [
+    'macOS has no private loopback: commands can reach the servers on this machine.',
+    'On macOS a process that starts a session of its own can outlive its command.',
+    'On macOS a command can read the worktrees and temporary folders of runs that start after it.',
+  ],
+  linux: ['A role that only reads can read the worktrees of runs that start during its turn.'],
+};
+
+async function tryToStart({home, env}: Setting): Promise<Problem | null> {
+  const tmp = await makeTemp();
+  try {
+    const sandbox = confinement(home, profileConfig({':root': 'read'}, proxyRules([], tmp, false)));
+    const exit = await spawn({
+      argv: [...sandbox.argv, '/bin/sh', '-c', ':'],
+      cwd: tmp,
+      env: {...allowListed(env), ...sandbox.env, TMPDIR: tmp},
+      timeoutMs: 60_000,
+    });
+    return exit.code === 0 ? null : cannotStart(home, exit.stderr);
+  } finally {
+    await removeTree(tmp);
+  }
+}
+
+/** Starts a real sandbox, and names what this platform cannot enforce. */
+export async function probeSandbox(setting: Setting): Promise<{problem: Problem | null; caveats: string[]}> {
+  if (!setting.policy.tools.sandbox.enabled) return {problem: null, caveats: [OFF]};
+  return {problem: await tryToStart(setting).catch(toProblem), caveats: CAVEATS[process.platform] ?? []};
+}
+
+const working = new Set<string | undefined>();
+
+/** Only success is remembered, so a fix needs no restart. PATH decides which bubblewrap Codex uses. */
+export async function probeOnce(setting: Setting): Promise<Problem | null> {
+  if (!setting.policy.tools.sandbox.enabled || working.has(setting.env.PATH)) return null;
+  const {problem} = await probeSandbox(setting);
+  if (!problem) working.add(setting.env.PATH);
+  return problem;
+}

@@ -1,0 +1,92 @@
+import {join} from 'node:path';
+import {HarnessError} from '../core/errors.js';
+import {hashOf} from '../core/hash.js';
+import type {Scope} from '../core/scope.js';
+import {accessFor} from './access.js';
+import {type Caches, makeSharedFolder, toolEnv} from './caches.js';
+import {allowListed, withProjectEnv} from './environment.js';
+import {filesystemRules} from './filesystem.js';
+import {PROFILE, profileConfig} from './launch.js';
+import {proxyRules, registryHosts} from './network.js';
+import {portsOf} from './ports.js';
+import {probeOnce} from './probe.js';
+import {removeTree} from './remove.js';
+import {makeTemp} from './temp.js';
+import {readToolConfigs} from './tool-config.js';
+
+export type SandboxRequest = {
+  readonly dir: string;
+  readonly write: boolean;
+  /** True gives the project's `network` setting, and false only a private loopback. */
+  readonly network: boolean;
+  readonly purpose: 'agent' | 'setup' | 'check';
+  readonly readable?: readonly string[];
+  readonly writable?: readonly string[];
+  /** Becomes HARNESS_BASE_SHA. */
+  readonly baseSha?: string;
+  /** Passes `setup_env`: only for a set-up of files that no agent has touched. */
+  readonly tokens?: boolean;
+  /** A folder inside `writable` to hold every cache, instead of those that agents share. */
+  readonly cache?: string;
+};
+
+export type Sandbox = {
+  /** The whole environment for commands. */
+  readonly env: Record<string, string>;
+  /** Codex `-c` overrides that define the profile. */
+  readonly config: string[];
+  /** Null when the home's policy turns the sandbox off. */
+  readonly profile: string | null;
+  /** What commands cannot read. */
+  readonly hidden: readonly string[];
+  /** The hosts that commands can reach, or null for the network of the machine itself. */
+  readonly hosts: readonly string[] | null;
+  readonly close: () => Promise<void>;
+};
+
+/** No gate reads these, since every agent can write them. */
+function sharedCaches({home, repo}: Scope): Caches {
+  const caches = {downloads: join(home.cache, 'downloads'), builds: join(home.cache, 'builds', hashOf(repo))};
+  Object.values(caches).forEach(makeSharedFolder);
+  return caches;
+}
+
+async function describe(scope: Scope, request: SandboxRequest, tmp: string): Promise<Omit<Sandbox, 'close'>> {
+  const configs = readToolConfigs(scope.env, scope.repo);
+  // A role that only reads leaves nothing behind, not even in a cache.
+  const ownCache = request.cache ?? (request.write ? undefined : tmp);
+  const caches = ownCache ? {downloads: ownCache, builds: ownCache} : sharedCaches(scope);
+  const base = {
+    ...allowListed(scope.env),
+    ...toolEnv(caches, tmp, configs, scope.env),
+    ...(await portsOf(scope)),
+    ...(request.purpose !== 'agent' && {CI: 'true', NO_COLOR: '1'}),
+    ...(request.baseSha && {HARNESS_BASE_SHA: request.baseSha}),
+    HARNESS_RUN_ID: scope.runId,
+  };
+  const env = withProjectEnv(base, scope, request.tokens ?? false);
+  if (!scope.policy.tools.sandbox.enabled) return {env, config: [], profile: null, hidden: [], hosts: null};
+
+  const access = accessFor(scope, request, configs, [tmp, ...(ownCache ? [] : Object.values(caches))]);
+  const network = request.network ? (scope.project.network ?? 'registries') : 'off';
+  const allowed =
+    network === 'registries' ? registryHosts(scope, configs, {loopback: request.purpose === 'setup'}) : [];
+  const hosts = network === 'host' ? null : allowed;
+  const proxy = hosts && proxyRules(hosts, tmp, scope.project.unix_sockets ?? false);
+  return {env, config: profileConfig(filesystemRules(access), proxy), profile: PROFILE, hidden: access.hidden, hosts};
+}
+
+/** The one set of limits for agents, set-up, checks and hooks. */
+export async function openSandbox(scope: Scope, request: SandboxRequest): Promise<Sandbox> {
+  // A command of ours finds out by starting. An agent would spend its turn on commands that all fail.
+  const problem = request.purpose === 'agent' ? await probeOnce(scope) : null;
+  if (problem) throw new HarnessError(problem);
+  const tmp = await makeTemp();
+  const close = (): Promise<void> => removeTree(tmp);
+  try {
+    return {...(await describe(scope, request, tmp)), close};
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

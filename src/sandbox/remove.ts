@@ -1,0 +1,18 @@
+import {chmodSync, lstatSync, readdirSync} from 'node:fs';
+import {rm} from 'node:fs/promises';
+import {join} from 'node:path';
+
+function openUp(path: string): void {
+  if (!lstatSync(path, {throwIfNoEntry: false})?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) openUp(join(path, name));
+}
+
+/** Removes what a command left, also folders that it made read-only, as Go does with its modules. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, {recursive: true, force: true, maxRetries: 3});
+  await remove().catch(() => {
+    openUp(path);
+    return remove();
+  });
+}

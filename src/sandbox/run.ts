@@ -1,0 +1,91 @@
+import {HarnessError} from '../core/errors.js';
+import type {Scope} from '../core/scope.js';
+import {shellQuote} from '../core/text.js';
+import {allowListed} from './environment.js';
+import {cannotStart, confinement} from './launch.js';
+import {isLoopback} from './network.js';
+import {openSandbox, type Sandbox, type SandboxRequest} from './profile.js';
+import {spawn} from './spawn.js';
+
+export type ShellCommand = {
+  readonly script: string;
+  /** A folder inside the sandbox's own. */
+  readonly cwd?: string;
+  readonly timeoutMs: number;
+  /** Takes stdout and stderr as one stream. */
+  readonly onOutput: (chunk: Buffer) => void;
+};
+
+export type Ending = Pick<Sandbox, 'hidden' | 'hosts' | 'profile'> & {
+  readonly code: number;
+  readonly timedOut: boolean;
+};
+
+const BYPASS_VARIABLES = ['NO_PROXY', 'no_proxy', 'NPM_CONFIG_NOPROXY', 'npm_config_noproxy', 'BUNDLE_NO_PROXY'];
+const HELD = 'HARNESS_HELD_';
+
+/**
+ * Codex runs unconfined until it has built the sandbox, so a project's variables (LD_PRELOAD, a PATH into the
+ * workspace) must not act on it. They travel under other names, and get their own back inside.
+ */
+function holdBack(env: Sandbox['env'], safe: NodeJS.ProcessEnv): {env: NodeJS.ProcessEnv; restore: string[]} {
+  const names = Object.keys(env).filter(name => env[name] !== safe[name]);
+  return {
+    env: {...safe, ...Object.fromEntries(names.map(name => [HELD + name, env[name]]))},
+    restore: names.map(name => `export ${name}="$${HELD}${name}"; unset ${HELD}${name}`),
+  };
+}
+
+/** Codex tells tools to go around its proxy for every private address, where they would find nothing. */
+function proxyBypass({hosts}: Sandbox): string[] {
+  if (!hosts) return [];
+  const direct = hosts.some(isLoopback) ? '' : 'localhost,127.0.0.1,::1';
+  return BYPASS_VARIABLES.map(name => `export ${name}=${direct}`);
+}
+
+/** Runs a shell command in a sandbox of its own. Throws `sandbox-unavailable` rather than run it unconfined. */
+export async function runSandboxed(scope: Scope, request: SandboxRequest, command: ShellCommand): Promise<Ending> {
+  const sandbox = await openSandbox(scope, request);
+  try {
+    const confine = sandbox.profile ? confinement(scope.home, sandbox.config) : {argv: [], env: {}};
+    const {env, restore} = holdBack(sandbox.env, {...allowListed(scope.env), TMPDIR: sandbox.env.TMPDIR});
+    // The first byte of output says that the sandbox has started, which no command can take back.
+    const prelude = [...restore, ...proxyBypass(sandbox), 'unset CODEX_HOME', 'exec 2>&1', 'printf +'];
+    const enter = `cd ${shellQuote(request.dir)} && cd ${shellQuote(`./${command.cwd ?? ''}`)}`;
+    let started = false;
+    let stderr = '';
+    const exit = await spawn({
+      argv: [
+        ...confine.argv,
+        '/bin/sh',
+        '-c',
+        `${prelude.join('\n')}\n${enter} && exec /bin/sh -c "$0"`,
+        command.script,
+      ],
+      // Codex reads settings from the folder that it starts in.
+      cwd: sandbox.env.TMPDIR,
+      env: {...env, ...confine.env},
+      timeoutMs: command.timeoutMs,
+      signal: scope.signal,
+      groupsDir: scope.groupsDir,
+      onOutput(chunk, stream) {
+        if (stream === 'stderr') {
+          stderr = (stderr + chunk).slice(-4000);
+          return;
+        }
+        command.onOutput(started ? chunk : chunk.subarray(1));
+        started = true;
+      },
+    });
+    if (!started && !exit.timedOut) throw new HarnessError(cannotStart(scope.home, stderr));
+    return {
+      code: exit.code,
+      timedOut: exit.timedOut,
+      hidden: sandbox.hidden,
+      hosts: sandbox.hosts,
+      profile: sandbox.profile,
+    };
+  } finally {
+    await sandbox.close();
+  }
+}

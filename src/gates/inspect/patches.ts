@@ -1,0 +1,72 @@
+import {StringDecoder} from 'node:string_decoder';
+import {LIMITS} from '../../core/limits.js';
+import {gitFailure, type Place, tryGit} from '../../git/git.js';
+import {type FilePatch, parsePatch} from './parse-patch.js';
+
+// `--text` leaves no say to attributes or NUL bytes, and the rest none to the user's settings.
+const DIFF = [
+  ...['-c', 'diff.suppressBlankEmpty=false', 'diff-tree', '-r', '-p', '-U3', '-M', '--text', '--full-index'],
+  ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none', '--no-prefix'],
+];
+const NEXT_FILE = '\ndiff --git ';
+const HEADER_CHARS = 64 * 1024;
+
+/**
+ * Streams a diff one file at a time, so memory follows the largest file and not the change.
+ * False when the diff passed the limit and its end was not read.
+ */
+export async function eachPatch(
+  place: Place,
+  args: readonly string[],
+  take: (patch: FilePatch) => void | Promise<void>,
+): Promise<boolean> {
+  const decoder = new StringDecoder();
+  const stop = new AbortController();
+  let turn: Promise<void> = Promise.resolve();
+  let [file, carried, stderr, isCut, bytes] = ['', '', '', false, 0];
+
+  function keep(text: string): void {
+    if (isCut) return;
+    file += text;
+    isCut = file.length > LIMITS.scanFileBytes;
+    if (isCut) file = file.slice(0, HEADER_CHARS);
+  }
+
+  function finishFile(): void {
+    const [text, cut] = [file, isCut];
+    [file, isCut] = ['', false];
+    if (text) turn = turn.then(() => take(parsePatch(text, cut)));
+    turn.catch(() => stop.abort());
+  }
+
+  function onOutput(chunk: Buffer, stream: string): void {
+    if (stream === 'stderr') stderr += chunk;
+    if (stream === 'stderr' || stop.signal.aborted) return;
+    const text = carried + decoder.write(chunk);
+    let start = 0;
+    for (let at = text.indexOf(NEXT_FILE); at >= 0; at = text.indexOf(NEXT_FILE, start)) {
+      keep(text.slice(start, at + 1));
+      finishFile();
+      start = at + 1;
+    }
+    // The next header may begin at the very end of this chunk.
+    const safe = Math.max(start, text.length - NEXT_FILE.length);
+    keep(text.slice(start, safe));
+    carried = text.slice(safe);
+    bytes += chunk.length;
+    if (bytes > LIMITS.scanBytes) stop.abort();
+  }
+
+  const argv = [...DIFF, ...args];
+  const signal = AbortSignal.any([stop.signal, ...(place.signal ? [place.signal] : [])]);
+  try {
+    const exit = await tryGit({...place, signal}, argv, {onOutput});
+    if (exit.code !== 0) throw gitFailure(argv, {...exit, stderr});
+    keep(carried + decoder.end());
+    finishFile();
+  } catch (error) {
+    if (error !== stop.signal.reason) throw error;
+  }
+  await turn;
+  return !stop.signal.aborted;
+}

@@ -51,7 +51,7 @@ export type Account = {
   readonly stamp: string;
 };
 
-type Setting = Pick<Scope, 'env' | 'policy'>;
+export type Setting = Pick<Scope, 'env' | 'policy'>;
 
 /** An agent that can take a turn. The engine knows no other way to reach a model. */
 export type Runtime = {
@@ -65,4 +65,6 @@ export type Runtime = {
    * classed HarnessError when the turn fails, stalls or passes its time limit.
    */
   run(scope: Scope, turn: Turn): Promise<TurnOutcome>;
+  /** The command with which a person opens a thread in the agent's own interface, from the workspace. */
+  resumeCommand(setting: Setting, threadId: string): string[];
 };

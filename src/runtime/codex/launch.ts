@@ -1,0 +1,65 @@
+import {join} from 'node:path';
+import type {CodexOptions, ModelReasoningEffort, ThreadOptions} from '@openai/codex-sdk';
+import {installed} from '../../core/install.js';
+import type {Scope} from '../../core/scope.js';
+import {codexBinary} from '../../sandbox/binary.js';
+import type {Sandbox} from '../../sandbox/profile.js';
+import {TETHER} from '../../sandbox/spawn.js';
+import type {Turn} from '../runtime.js';
+import {toolsFor} from '../tools.js';
+import {codexEnv, commandPolicy} from './env.js';
+import {mcpServers} from './mcp.js';
+import {FIXED_SETTINGS, override} from './settings.js';
+import {configInvalid, type UserConfig} from './user-config.js';
+
+type Parts = {
+  readonly config: UserConfig;
+  readonly sandbox: Sandbox;
+  readonly turnDir: string;
+  /** Those of the provider. */
+  readonly variables: readonly string[];
+};
+
+/** How the SDK is to start Codex for a turn. */
+export function launchOptions(scope: Scope, turn: Turn, parts: Parts): {codex: CodexOptions; thread: ThreadOptions} {
+  const {config, sandbox, turnDir} = parts;
+  const {dir} = turn.workspace;
+  if (sandbox.profile && config.toml.permissions?.[sandbox.profile]) {
+    throw configInvalid(config.file, `its permission profile "${sandbox.profile}" would merge with ours. Rename it.`);
+  }
+  const tools = toolsFor(scope.policy, turn);
+  const mcp = mcpServers(config, tools.mcp_servers);
+  const env = codexEnv(scope, config, {variables: [...parts.variables, ...mcp.variables], commands: sandbox.env, dir});
+  // By role and not by turn, so that a thread keeps the instructions that it started with.
+  const reads = !scope.policy.tools.roles[turn.role].write;
+  return {
+    codex: {
+      codexPathOverride: installed('bin', 'codex-turn'),
+      env: {
+        ...env,
+        HARNESS_CODEX: codexBinary().path,
+        HARNESS_TETHER: TETHER,
+        HARNESS_TETHER_DIR: scope.groupsDir ?? '',
+        HARNESS_TURN_DIR: turnDir,
+      },
+      config: {...FIXED_SETTINGS, ...(reads && {model_instructions_file: join(turnDir, 'reader.md')})},
+      configOverrides: [
+        ...sandbox.config,
+        ...(sandbox.profile ? [override('default_permissions', sandbox.profile)] : []),
+        override('shell_environment_policy', commandPolicy(config, env, sandbox.env)),
+        override('mcp_servers', mcp.settings),
+        // Trust in the user's checkout would extend to its worktrees, and load the `.codex/` that an agent can write.
+        override('projects', {[dir]: {trust_level: 'untrusted'}}),
+      ],
+    },
+    thread: {
+      workingDirectory: dir,
+      skipGitRepoCheck: true,
+      approvalPolicy: 'never',
+      webSearchMode: tools.web_search ? 'live' : 'disabled',
+      model: turn.choice.model ?? undefined,
+      modelReasoningEffort: (turn.choice.effort ?? undefined) as ModelReasoningEffort | undefined,
+      sandboxMode: sandbox.profile ? undefined : 'danger-full-access',
+    },
+  };
+}

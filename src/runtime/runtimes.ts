@@ -1,0 +1,13 @@
+import {badInput} from '../core/errors.js';
+import type {Runtime} from './runtime.js';
+
+const runtimes = new Map<string, () => Promise<Runtime>>([
+  ['codex', async () => (await import('./codex/codex.js')).codex],
+]);
+
+export async function runtimeFor(name = 'codex'): Promise<Runtime> {
+  const load = runtimes.get(name);
+  if (load) return load();
+  const next = `Set \`runtime\` in .agent/project.yaml to one of: ${[...runtimes.keys()].join(', ')}.`;
+  throw badInput('unknown-runtime', `There is no runtime named "${name}".`, next);
+}

@@ -35,7 +35,7 @@ export const canonical = (value: unknown): string =>
 export function wordLines(text = ''): (name: string) => number | null {
   const lines = new Map<string, number>();
   for (const [index, line] of text.split('\n').entries()) {
-    for (const word of line.match(/[\w@./:-]*\w/g) ?? []) if (!lines.has(word)) lines.set(word, index + 1);
+    for (const word of line.match(/[\w@./-]+(?::\w+)*/g) ?? []) if (!lines.has(word)) lines.set(word, index + 1);
   }
   return name => lines.get(name) ?? null;
 }

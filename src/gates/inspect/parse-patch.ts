@@ -43,7 +43,7 @@ function parseHunks(text: string, start: number): Hunk[] {
     at = end;
     if (sign === '\\') continue;
     if (sign === '@') {
-      [open, above, line] = [undefined, '', Number(/\+(\d+)/.exec(content)?.[1])];
+      [open, above, line] = [undefined, '', Number(/\+(\d+)/.exec(content)?.[1]) || 1];
       continue;
     }
     if (sign === ' ') {

@@ -15,7 +15,7 @@ export const isSourceSetting = (path: string): boolean =>
 const settingNeeds = (_path: string, text = ''): Need[] =>
   text
     .split('\n')
-    .filter(line => /^\s*[^\s#;]/.test(line))
+    .filter(line => /^\s*[^\s#;]/.test(line) && !/auth|password|token/i.test(line.split(/=|: /, 1)[0] ?? ''))
     .filter(line =>
       /registry|index|:\/\/|replace-with|script|node-options|runner|wrapper|yarnPath|preload|readPackage/i.test(line),
     )

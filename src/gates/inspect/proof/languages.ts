@@ -27,9 +27,9 @@ const LANGUAGES: readonly Language[] = [
   {
     files: /\.[cm]?[jt]sx?$/i,
     lexer: SLASH_LEXER,
-    test: /(?<![\w.$])(?:[xf]?(?:it|test)|specify|(?:t|Deno)\.test)(?:\.(?!describe|step|use|extend|before|after)\w+(?:\((?:[^()]|\([^()]{0,400}\)){0,4000}\)(?=[(.]))?){0,3}\(\s*(["'`][^"'`]*["'`])/g,
+    test: /(?<![\w.$])(?:[xf]?(?:it|test)|specify|(?:s?t|Deno)\.test)(?:\.(?!describe|step|use|extend|before|after)\w+(?:\((?:[^()]|\([^()]{0,400}\)){0,4000}\)(?=[(.]))?){0,3}\(\s*(["'`][^"'`]*["'`])/g,
     assertion:
-      /(?<![\w.$])(?<!function )(?:(?:expect|assert)\w*(?:\.\w+){0,3}(?:<[^()\n]{1,200}>)?\(|t\.(?:assert\.\w+|is|not|true|false|truthy|falsy|ok|notOk|(?:not|deep|strict)?[eE]qual|same|like|match|regex|throws\w*|rejects|snapshot)\()|\.should\b|\.expect\(/g,
+      /(?<![\w.$])(?<!function )(?:(?:expect|assert)\w*(?:\.\w+){0,3}(?:<[^()\n]{1,200}>)?\(|s?t\.(?:assert\.\w+|is|not|true|false|truthy|falsy|ok|notOk|(?:not|deep|strict)?[eE]qual|same|like|match|regex|throws\w*|rejects|snapshot)\()|\.should\b|\.expect\(/g,
     marker:
       /(?<![\w.$])(?:(?:it|test|describe|suite|context|t|ctx|this)(?:\.\w+){0,2}\.(?:skip|only|todo|fixme|fails|failing|skipIf|runIf)\b|(?:x(?:it|test|describe|context)|f(?:it|describe))(?=\(\s*["'`])|process\.exit\(0?\))|(?<=["'`],\s{0,20}\{[^{}]{0,80})\b(?:skip|only|todo): /g,
   },
@@ -69,6 +69,20 @@ const LANGUAGES: readonly Language[] = [
     test: /(?:(?:@(?:Parameterized)?Test|\[(?:Test|TestMethod|Fact|Theory))\b[^{]{0,400}?\b(?:void|fun|func|function|Task) |\bfunc(?:tion)? (?=test))(\w+)/g,
     assertion: /\b(?:assert\w*|XCTAssert\w*|Assert\.\w+|expectException\w*)(?:<\w+>)?\(|\.Should\(\)/g,
     marker: /@(?:Disabled|Ignore)\w*|\[Ignore\b|\bSkip = |\bmarkTest(?:Skipped|Incomplete)|\bXCTSkip\w*/g,
+  },
+  {
+    files: /\.(?:c|cc|cpp|cxx|dart|scala)$/i,
+    lexer: lexer(SLASHES, quoted('"'), quoted("'")),
+    test: /\b(?:TEST(?:_\w+)?|test(?:Widgets)?)\(\s*("[^"]*"|\w+, ?\w+)/g,
+    assertion: /\b(?:(?:ASSERT|EXPECT|REQUIRE|CHECK|assert)\w*|expect)\(/g,
+    marker: /\bGTEST_SKIP|\bDISABLED_|\bskip: /g,
+  },
+  {
+    files: /\.(?:bats|sh|bash)$/i,
+    lexer: lexer(String.raw`(?<!\S)#[^\n]*`, quoted('"'), quoted("'")),
+    test: /^(?:@test |(?=test_))("[^"]*"|test_\w+)/gm,
+    assertion: /(?<=^[ \t]{0,40})(?:assert\w*|refute\w*|\[\[? )/gm,
+    marker: /(?<=^[ \t]{0,40})(?:skip\b|exit 0)/gm,
   },
 ];
 

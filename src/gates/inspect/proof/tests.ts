@@ -32,6 +32,8 @@ function without<T>(items: readonly T[], others: readonly T[], keyOf: (item: T) 
   return items.filter(item => !take(item));
 }
 
+const isDropped = ({from, path}: Edit): boolean => COLLECTED.test(from) && !COLLECTED.test(path);
+const assertionsOf = (tests: Test[]): Assertion[] => tests.flatMap(test => test.assertions);
 const byKey = ({key}: Assertion): string => key;
 const titleOf = ({name}: Test): string => (name ? `"${name}"` : 'this file');
 const weakening = (rule: string, severity: Severity, path: string, line: number | null, message: string) =>
@@ -54,8 +56,16 @@ function assertionFindings(old: Test, now: Test, hasMoved: (gone: Assertion) => 
   return report('expectation-changed', context.onlyTests ? 'medium' : 'low', message);
 }
 
-function markerFindings(before: Test[], after: Test[], pairs: Map<Test, Test>): Finding[] {
-  const origins = new Map([...pairs].map(([old, now]) => [now, old]));
+function deletionFindings(edit: Edit, gone: Test[]): Finding[] {
+  if (gone.length === 0) return [];
+  const named = gone.filter(test => test.name).map(titleOf);
+  const what = named.length > 0 ? `${plural(named.length, 'test')}: ${some(named)}` : 'the checks in this file';
+  const message = `${isDropped(edit) ? `Renames ${edit.from} so that runners miss` : 'Deletes'} ${what}.`;
+  const evidence = gone.map(test => [test.name, test.assertions.map(byKey)]);
+  return [finding(weakening('test-deleted', 'high', edit.path, null, message), evidence)];
+}
+
+function markerFindings(before: Test[], after: Test[], pairs: Map<Test, Test>, origins: Map<Test, Test>): Finding[] {
   const byName = ({name}: {name: string}) => name;
   const unpaired = (test: Test) => without(test.markers, pairs.get(test)?.markers ?? [], byName);
   // A group's marker goes to another test when one is added at the top of the group.
@@ -68,8 +78,8 @@ function markerFindings(before: Test[], after: Test[], pairs: Map<Test, Test>): 
       const isFocus = /only|^f/.test(marker.name);
       // A new test that needs some platform or tool takes nothing away.
       if (wasThere(marker) || (marker.isConditional && !isFocus && !origins.has(test))) return [];
-      const [rule, effect] = isFocus ? ['test-focused', 'the tests beside'] : ['test-skipped', 'or excuses'];
-      const message = `Adds ${marker.name}, which turns off ${effect} ${titleOf(test)}.`;
+      const rule = isFocus ? 'test-focused' : 'test-skipped';
+      const message = `Adds ${marker.name} to ${titleOf(test)}${isFocus ? ', which turns the other tests off' : ''}.`;
       const evidence = [marker.name, test.name, unformatted(test.code)];
       return [finding(weakening(rule, 'high', test.path, marker.line, message), evidence)];
     }),
@@ -82,30 +92,27 @@ export function testFindings(edits: readonly Edit[], context: Context): Finding[
     const language = languageOf(path);
     return language && text !== undefined && context.holdsTests(path) ? readTests(as, text, language) : [];
   }
-  const isDropped = ({from, path}: Edit) => COLLECTED.test(from) && !COLLECTED.test(path);
   const files = edits.map(edit => ({edit, tests: read(edit.from, edit.before, edit.path)}));
   const before = files.flatMap(({tests}) => tests);
   const after = edits.flatMap(edit => (isDropped(edit) ? [] : read(edit.path, edit.after, edit.path)));
   const pairs = pairTests(before, after);
-  const assertionsOf = (tests: Test[]) => tests.flatMap(test => test.assertions);
-  // An assertion has moved when it is new to some test, or to a helper, on the other side.
   const origins = new Map([...pairs].map(([old, now]) => [now, old]));
+  // An assertion has moved when it is new to some test, or to a helper, on the other side.
   const arrived = after.flatMap(now => without(now.assertions, origins.get(now)?.assertions ?? [], byKey));
   const hasMoved = poolOf(arrived, byKey);
 
   const deletions = files.flatMap(({edit, tests}) => {
-    const gone = tests.filter(test => !pairs.has(test) && (test.name || !test.assertions.every(hasMoved)));
-    if (gone.length === 0) return [];
-    const named = gone.filter(test => test.name);
-    const what = named.length > 0 ? plural(named.length, 'test') : plural(assertionsOf(gone).length, 'assertion');
-    const how = isDropped(edit) ? `Renames ${edit.from} so that runners miss` : 'Deletes';
-    const message = `${how} ${what}${named.length > 0 ? `: ${some(named.map(titleOf))}` : ''}.`;
-    const evidence = gone.map(test => [test.name, test.assertions.map(byKey)]);
-    return [finding(weakening('test-deleted', 'high', edit.path, null, message), evidence)];
+    // A file that checks things in some way of its own is one test.
+    const isOpaque = tests.length === 1 && assertionsOf(tests).length === 0 && COLLECTED.test(edit.from);
+    const isLoss = (test: Test) => test.name || isOpaque || !test.assertions.every(hasMoved);
+    return deletionFindings(
+      edit,
+      tests.filter(test => !pairs.has(test) && isLoss(test)),
+    );
   });
   return [
     ...deletions,
-    ...markerFindings(before, after, pairs),
+    ...markerFindings(before, after, pairs, origins),
     ...[...pairs].flatMap(([old, now]) => assertionFindings(old, now, hasMoved, context)),
   ];
 }

@@ -57,7 +57,7 @@ export async function secretsIn(patch: FilePatch, search: Search, isSample: bool
   const inText = (text: string) => search(text, path, isSample);
   const inName = patch.isNew || patch.from !== path ? await inText(path) : [];
   // UTF-16 has a NUL beside each ASCII letter, while in other binary files a NUL is what ends a token.
-  const hasNul = patch.hunks.some(({added}) => added.includes('\0'));
+  const isWide = patch.hunks.some(({added}) => /(?:\w\0){6}/.test(added));
   return [
     ...inName.map(hit => {
       const message = `The file's name holds ${describe(hit)}.`;
@@ -67,6 +67,6 @@ export async function secretsIn(patch: FilePatch, search: Search, isSample: bool
       };
     }),
     ...(await inHunks(patch, text => text, inText)),
-    ...(hasNul ? await inHunks(patch, text => text.replaceAll('\0', ''), inText) : []),
+    ...(isWide ? await inHunks(patch, text => text.replaceAll('\0', ''), inText) : []),
   ];
 }

@@ -12,10 +12,13 @@ const NOT_A_REAL_HOST =
 const isSampleJwt = (jwt: string): boolean =>
   /"1234567890"|John Doe/.test(Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString());
 
+/** The token in GitHub's own documentation. AWS's say EXAMPLE. */
+const DOCUMENTED = /^gh\w_16C7e42F292c6912/;
+
 /** `isSample`: the file is a test or documentation, where made-up passwords and throwaway keys belong. */
 export function gradeShape({rule, sureness, host}: Shaped, value: string, isSample: boolean): Severity | undefined {
   if (rule === 'private-key') return sureness === 'issued' && !isSample ? 'critical' : 'high';
-  if (isPlaceholder(value) || (rule === 'jwt' && isSampleJwt(value))) return undefined;
+  if (isPlaceholder(value) || DOCUMENTED.test(value) || (rule === 'jwt' && isSampleJwt(value))) return undefined;
   const isRandom = looksRandom(value) && !seemsMadeUp(value);
   if (host !== undefined) {
     if (NOT_A_REAL_HOST.test(host)) return isRandom ? 'high' : undefined;

@@ -30,7 +30,10 @@ export function secretSearch(secrets: readonly string[]): Search {
       start,
       end,
     }));
-    const shaped = distinct([...findShapes(text), ...(await secretlint(text, path))], text.length).flatMap(shape => {
+    const shapes = [...findShapes(text), ...(await secretlint(text, path))];
+    // Any `name = value` that is more than a password is called by the better name.
+    shapes.sort((a, b) => Number(a.rule === 'password') - Number(b.rule === 'password'));
+    const shaped = distinct(shapes, text.length).flatMap(shape => {
       const severity = gradeShape(shape, text.slice(shape.start, shape.end), isSample);
       return severity ? [{...shape, severity}] : [];
     });

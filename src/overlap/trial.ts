@@ -28,7 +28,8 @@ function readTrial([ours, theirs]: Commits, next: () => string): Trial {
   const files = new Set<string>();
   const conflicts = [];
   for (let path = next(); path; path = next()) files.add(named(path));
-  for (let count = clean ? '' : next(); count; count = next()) {
+  // The field that ends the messages is empty, but for the advice on submodules that some versions print into it.
+  for (let count = clean ? '' : next(); /^\d+$/.test(count); count = next()) {
     const [path = ''] = Array.from({length: Number(count)}, next);
     const kind = /^CONFLICT ?\((.+)\)/.exec(next())?.[1];
     next();

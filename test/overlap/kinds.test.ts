@@ -121,3 +121,14 @@ test('hunks hold no control sequences', async () => {
   const {pairs} = await analyse(branch('one', {c: '\u001b[2Jone\n'}), branch('two', {c: 'two\n'}));
   expect(pairs[0]?.hunks[0]?.text).toBe('<<<<<<< one\none\n=======\ntwo\n>>>>>>> two');
 });
+
+test('each of several submodule conflicts is reported', async () => {
+  const {repo, analyse} = makeShop();
+  const [start, ...trees] = ['1', '2', '3', '4'].map(digit => {
+    repo.git('update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},vendor`);
+    return repo.git('write-tree');
+  });
+  const commit = repo.git('commit-tree', '-m', 'Add a submodule', `${start}`);
+  const {pairs} = await analyse(...trees.map((tree, createdAt) => ({id: `run${createdAt}`, createdAt, commit, tree})));
+  expect(pairs.map(({result, files}) => `${result} ${files}`)).toEqual(Array(3).fill('conflict vendor'));
+});

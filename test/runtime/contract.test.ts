@@ -66,7 +66,26 @@ describe.each(rigs)('a turn of %s', (_, rig) => {
     expect(targets.filter(existsSync)).toEqual([]);
   });
 
-  test('gives the key to the provider, and to no command or command line', async () => {
+  // macOS has no private loopback.
+  test.runIf(process.platform === 'linux')(
+    "reaches this machine's servers only when project and role allow it",
+    async () => {
+      let url = '';
+      const reach = () =>
+        `node -e "fetch('${url}').then(r => console.log('status', r.status), () => console.log('no way'))"`;
+      const {run, model, output} = await rig(call => moves({command: reach()})(call));
+      url = model.url;
+      const project = {network: 'host'} as const;
+      await run();
+      expect(output()).toMatch(/no way|was blocked/);
+      await run({role: 'reviewer'}, {project});
+      expect(output()).toMatch(/no way|was blocked/);
+      await run({}, {project});
+      expect(output()).toContain('status 404');
+    },
+  );
+
+  test('gives the key to the provider, and to no command', async () => {
     const command = 'env; ps axeww; cat /proc/*/environ /proc/*/cmdline | tr "\\0" "\\n" | grep private-';
     const {run, env, needKey, model, output} = await rig(moves({command}));
     needKey('MINE_PASS');

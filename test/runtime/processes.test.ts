@@ -67,6 +67,23 @@ describe.each(rigs)('the processes of %s', (_, rig) => {
     expect(running(root, mark)).toEqual([]);
   });
 
+  test.each(['abort', 'kill'])('end on %s with the sandbox off too', async how => {
+    const {mark, command} = stubborn();
+    const world = await rig(() => ({command}));
+    const policy = policyWith({tools: {sandbox: {enabled: false}}});
+    const controller = new AbortController();
+    const parent = how === 'kill' ? startParent(world, {policy}) : undefined;
+    const ended = parent ?? world.run({}, {policy, signal: controller.signal}).catch(() => {});
+    await until(() => existsSync(join(world.dir, 'started')));
+    expect(running(mark)).not.toEqual([]);
+
+    controller.abort();
+    parent?.kill('SIGKILL');
+
+    await ended;
+    await vi.waitFor(() => expect(running(world.root, mark)).toEqual([]), {timeout: 60_000});
+  });
+
   test('can be aborted at any moment of their start, or after their end', async () => {
     const {run, root} = await rig(call => (call.prompt === 'Finish' ? done : {hang: true}));
     for (const delay of [0, 2, 5, 10, 20, 50, 100]) {

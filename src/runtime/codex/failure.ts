@@ -85,6 +85,6 @@ export function earlyExit(report: string, configFile: string, mask: Mask): TurnO
   const cause = /(?:^|: )(Error(?::| loading) .*)$/ms.exec(report.replace(/\d{4}-\d\d-\d\dT.*/g, ''))?.[1] ?? '';
   if (/no rollout found/.test(cause)) return {type: 'thread-lost'};
   const all = report.replace(/WARNING: .*|Reading prompt from stdin.*/g, '');
-  const words = tail(oneLine(mask(cause || all)), MESSAGE_CHARS);
+  const words = (cause ? head : tail)(oneLine(mask(cause || all)), MESSAGE_CHARS);
   throw SETTINGS.test(cause) ? configInvalid(configFile, words) : errorFor(cause, words, 'runtime-crashed');
 }

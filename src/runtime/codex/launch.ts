@@ -1,3 +1,4 @@
+import {randomUUID} from 'node:crypto';
 import {join} from 'node:path';
 import type {CodexOptions, ModelReasoningEffort, ThreadOptions} from '@openai/codex-sdk';
 import {installed} from '../../core/install.js';
@@ -20,24 +21,36 @@ type Parts = {
   readonly variables: readonly string[];
 };
 
+/** An override can add to a table of the user's, but take nothing out, and these two would become part of the sandbox. */
+function refuseWidening({toml, file}: UserConfig, {profile, hosts}: Sandbox): void {
+  if (profile && toml.permissions?.[profile]) {
+    throw configInvalid(file, `its permission profile "${profile}" would merge with ours. Give it another name.`);
+  }
+  if (hosts && Object.keys(toml.features?.network_proxy ?? {}).some(key => key !== 'enabled')) {
+    const cure = 'Move them to `permissions.<name>.network`.';
+    throw configInvalid(file, `the rules under \`features.network_proxy\` would override the sandbox's. ${cure}`);
+  }
+}
+
 /** How the SDK is to start Codex for a turn. */
 export function launchOptions(scope: Scope, turn: Turn, parts: Parts): {codex: CodexOptions; thread: ThreadOptions} {
   const {config, sandbox, turnDir} = parts;
   const {dir} = turn.workspace;
-  if (sandbox.profile && config.toml.permissions?.[sandbox.profile]) {
-    throw configInvalid(config.file, `its permission profile "${sandbox.profile}" would merge with ours. Rename it.`);
-  }
+  refuseWidening(config, sandbox);
   const tools = toolsFor(scope.policy, turn);
   const mcp = mcpServers(config, tools.mcp_servers);
   const env = codexEnv(scope, config, {variables: [...parts.variables, ...mcp.variables], commands: sandbox.env, dir});
   // By role and not by turn, so that a thread keeps the instructions that it started with.
   const reads = !scope.policy.tools.roles[turn.role].write;
+  // Linux's sandbox ends every process in it when Codex ends. Elsewhere bin/codex-turn has to find them.
+  const mark = sandbox.profile && process.platform === 'linux' ? '' : randomUUID();
   return {
     codex: {
       codexPathOverride: installed('bin', 'codex-turn'),
       env: {
         ...env,
         HARNESS_CODEX: codexBinary().path,
+        HARNESS_SWEEP: mark,
         HARNESS_TETHER: TETHER,
         HARNESS_TETHER_DIR: scope.groupsDir ?? '',
         HARNESS_TURN_DIR: turnDir,
@@ -46,7 +59,10 @@ export function launchOptions(scope: Scope, turn: Turn, parts: Parts): {codex: C
       configOverrides: [
         ...sandbox.config,
         ...(sandbox.profile ? [override('default_permissions', sandbox.profile)] : []),
-        override('shell_environment_policy', commandPolicy(config, env, sandbox.env)),
+        override(
+          'shell_environment_policy',
+          commandPolicy(config, env, {...sandbox.env, ...(mark && {HARNESS_TURN: mark})}),
+        ),
         override('mcp_servers', mcp.settings),
         // Trust in the user's checkout would extend to its worktrees, and load the `.codex/` that an agent can write.
         override('projects', {[dir]: {trust_level: 'untrusted'}}),

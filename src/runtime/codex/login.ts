@@ -26,7 +26,7 @@ let lastAsked: {readonly key: string; readonly login: Promise<Login>} | undefine
 async function askCodex(config: UserConfig): Promise<Login> {
   const argv = [codexBinary().path, 'login', 'status'];
   const {code, stderr} = await spawn({argv, env: hostEnv(config), timeoutMs: 20_000});
-  const status = stderr.trim().split('\n').at(-1) ?? '';
+  const status = stderr.replace(/^WARNING.*/gm, '');
   if (/not logged in/i.test(status)) return {kind: 'none', stamp: ''};
   return {kind: code === 0 && /API key/i.test(status) ? 'api-key' : 'chatgpt', stamp: hashOf(status)};
 }

@@ -30,6 +30,7 @@ type Toml = {
   readonly openai_base_url?: string;
   readonly cli_auth_credentials_store?: string;
   readonly mcp_servers?: Table<McpServer>;
+  readonly features?: {readonly network_proxy?: boolean | object};
   readonly permissions?: Table<unknown>;
   readonly shell_environment_policy?: {readonly set?: Table<string>};
 };

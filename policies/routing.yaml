@@ -2,7 +2,7 @@
 version: 1
 
 # Only model turns spend a budget: their count, their uncached input and output tokens, and their time.
-# `repairs` caps the repairs of all loops together. `auto` starts as `fast` and may widen to `full`.
+# `repairs` caps the quality, review and frontend loops together. `auto` starts as `fast` and may widen to `full`.
 modes:
   fast:
     budget: { turns: 12, tokens: 1500000, time: 90m }

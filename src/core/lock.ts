@@ -1,24 +1,42 @@
+import {existsSync, truncateSync} from 'node:fs';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {errorCode} from './errors.js';
 import {Database} from './sqlite.js';
 
 export type Lock = {readonly release: () => void};
 
+function attempt(path: string, sql: string, waitMs = 0): Lock | undefined {
+  const db = new Database(path, {timeout: waitMs});
+  try {
+    db.exec(sql);
+    return {release: () => void db.close()};
+  } catch (error) {
+    db.close();
+    if (errorCode(error) === 'SQLITE_BUSY') return undefined;
+    if (errorCode(error) !== 'SQLITE_NOTADB') throw error;
+    // Whatever was written into the file, its content means nothing.
+    truncateSync(path);
+    return attempt(path, sql, waitMs);
+  }
+}
+
 /**
  * A lock that the kernel holds, and drops when its process dies: it is never stale, and sleep does not expire it.
  * Node has no flock, so this is an exclusive transaction on an empty SQLite file. Nothing else in the
  * process may open that file, because closing any descriptor of it would drop the lock.
  */
-export function tryLock(path: string, waitMs = 0): Lock | undefined {
-  const db = new Database(path, {timeout: waitMs});
-  try {
-    db.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
-    return {release: () => void db.close()};
-  } catch (error) {
-    db.close();
-    if (errorCode(error) === 'SQLITE_BUSY') return undefined;
-    throw error;
-  }
+export const tryLock = (path: string): Lock | undefined =>
+  attempt(path, 'PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
+
+/** A lock that others can see with `isHeld`. It waits a moment, so that their looking cannot turn it away. */
+export const holdLock = (path: string): Lock | undefined =>
+  attempt(path, 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE', 500);
+
+export function isHeld(path: string): boolean {
+  if (!existsSync(path)) return false;
+  const look = attempt(path, 'PRAGMA schema_version');
+  look?.release();
+  return look === undefined;
 }
 
 /** Takes the first of the locks that is free, waiting for one if need be. */

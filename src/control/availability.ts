@@ -1,0 +1,1 @@
+export {whyNot} from '../runs/availability.js';

@@ -1,0 +1,21 @@
+import {appendFileSync, renameSync, statSync} from 'node:fs';
+import {ifPresent} from './files.js';
+
+/**
+ * Appends to a file that never takes more than `maxBytes`: when half is used it moves to `<path>.1`,
+ * replacing the half before. `label` gives the first line of each new half.
+ */
+export function rotatingFile(path: string, maxBytes: number, label: () => string = () => ''): (line: string) => void {
+  let size: number | undefined;
+  const sizeOnDisk = (): number => ifPresent(() => statSync(path).size) ?? 0;
+  return line => {
+    size ??= sizeOnDisk();
+    // Another process may have rotated it since.
+    if (size > maxBytes / 2) size = sizeOnDisk();
+    const isFull = size > maxBytes / 2;
+    if (isFull) renameSync(path, `${path}.1`);
+    const text = isFull ? label() + line : line;
+    appendFileSync(path, text);
+    size = (isFull ? 0 : size) + Buffer.byteLength(text);
+  };
+}

@@ -1,0 +1,107 @@
+import {mkdirSync, rmSync} from 'node:fs';
+import {HarnessError, isSystemFault, toFailure} from '../core/errors.js';
+import type {Step} from '../core/generated/types.js';
+import type {Log} from '../core/log.js';
+import type {Mask} from '../core/mask.js';
+import {head} from '../core/text.js';
+import type {Lease} from '../queue/queue.js';
+import {onSignal} from '../runs/signals.js';
+import {probeDisk} from './disk.js';
+import {type HeldRun, holding} from './held-run.js';
+import {groupsDirOf} from './orphans.js';
+import {route} from './router/route.js';
+import {scopeOf} from './step-context.js';
+import {STEPS} from './steps/steps.js';
+import type {Store} from './store.js';
+import {takeActions} from './take-actions.js';
+import {openTeller, type Teller} from './teller.js';
+import {settle} from './tend.js';
+
+export type Worker = {
+  readonly store: Store;
+  readonly name: string;
+  readonly log: Log;
+  readonly mask: Mask;
+  /** Finish the step in hand, then put the run back. */
+  readonly drain: AbortSignal;
+  /** Cut the step short too. */
+  readonly halt: AbortSignal;
+};
+
+// Model turns are bounded by budgets. This bounds whatever could go round between them, such as a hook that never settles.
+const MOST_STEPS_BETWEEN_TURNS = 60;
+
+const spinning = (): HarnessError =>
+  new HarnessError({
+    code: 'no-progress',
+    message: `The run took ${MOST_STEPS_BETWEEN_TURNS} steps without a model turn or an end.`,
+    next: 'See `harness tail` for what keeps changing the tree, then retry.',
+  });
+
+async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): Promise<void> {
+  const act = STEPS[step.type];
+  if (!act) return;
+  const {store, log} = worker;
+  const stop = new AbortController();
+  const interrupt = (): void => stop.abort();
+  const hearActions = (): void => {
+    try {
+      takeActions(store.home, run, interrupt);
+    } catch (error) {
+      log('error', 'inbox', toFailure(error).message, run.state.id);
+    }
+  };
+  const stopHearing = onSignal(store.home, 'work', hearActions);
+  worker.halt.addEventListener('abort', interrupt);
+  let {mask} = worker;
+  try {
+    const source = step.type === 'gates' ? 'checks' : 'harness';
+    const report = (text: string): void => tell.line({level: 'info', source, text: mask(text)});
+    const scope = await scopeOf(store, run.state, {signal: stop.signal, groupsDir: groupsDirOf(run.dir), report});
+    mask = scope.mask;
+    tell.begin();
+    await act({store, run, scope, tell}, step as never);
+  } catch (error) {
+    if (stop.signal.aborted) return;
+    // A full disk shows itself in many ways, and none of them is the task's fault.
+    if (isSystemFault(error)) throw error;
+    probeDisk(store.home);
+    const failure = toFailure(error);
+    log('warn', 'engine', `${step.type} failed: ${mask(error instanceof HarnessError ? error.message : String((error as Error).stack))}`, run.state.id);
+    run.record({type: 'step.failed', failure: {...failure, message: head(mask(failure.message), 4000), next: mask(failure.next)}});
+  } finally {
+    stopHearing();
+    worker.halt.removeEventListener('abort', interrupt);
+  }
+}
+
+async function advance(worker: Worker, run: HeldRun, tell: Teller): Promise<void> {
+  let sinceTurn = 0;
+  for (takeActions(worker.store.home, run); run.state.state === 'running'; takeActions(worker.store.home, run)) {
+    if (worker.drain.aborted) return run.record({type: 'run.released', why: 'its worker was told to stop'});
+    if (++sinceTurn === MOST_STEPS_BETWEEN_TURNS) run.record({type: 'step.failed', failure: toFailure(spinning())});
+    const decision = route(run.state, {now: Date.now(), chance: Math.random()});
+    if (decision.step.type === 'turn') sinceTurn = 0;
+    run.record({type: 'router.decision', ...decision});
+    worker.log('debug', 'router', `${decision.rule} → ${decision.step.type}`, run.state.id);
+    await perform(worker, run, tell, decision.step);
+  }
+}
+
+/** Takes a claimed run from step to step, until it ends or has to wait. */
+export const drive = (worker: Worker, lease: Lease): Promise<void> =>
+  holding(worker.store, lease, async run => {
+    const {store, name, log} = worker;
+    takeActions(store.home, run);
+    // The index may have been behind the journal.
+    if (['queued', 'retry_wait', 'waiting_children'].includes(run.state.state)) {
+      const tell = openTeller(run);
+      mkdirSync(groupsDirOf(run.dir), {recursive: true});
+      run.record({type: 'run.claimed', worker: name});
+      log('info', name, 'claimed', lease.runId);
+      await advance(worker, run, tell).finally(tell.close);
+      rmSync(groupsDirOf(run.dir), {recursive: true, force: true});
+      log('info', name, [run.state.state, run.state.error?.code].filter(Boolean).join(': '), lease.runId);
+    }
+    await settle(store, run);
+  });

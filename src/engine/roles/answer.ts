@@ -1,0 +1,34 @@
+import type {Role, RunEvent} from '../../core/generated/types.js';
+import {LIMITS} from '../../core/limits.js';
+import type {Mask} from '../../core/mask.js';
+import {head} from '../../core/text.js';
+import {mismatchOf} from '../../core/validate.js';
+import {writeArtifacts} from '../../runs/artifacts.js';
+import {prepared, type StepContext} from '../step-context.js';
+import {ROLES} from './roles.js';
+
+/** An answer goes into the journal, so every text in it is masked, and its size is bounded. */
+function parse(text: string, mask: Mask): unknown {
+  try {
+    return JSON.parse(text, (_key, value) => {
+      if (typeof value === 'string') return head(mask(value), LIMITS.answerTextChars);
+      return Array.isArray(value) ? value.slice(0, LIMITS.answerListItems) : value;
+    });
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a model's answer means for the run, and `keep`, which stores the role's artifacts. */
+export function readAnswer({run, scope}: StepContext, role: Role, text: string, ms: number): {event: RunEvent; keep: () => void} {
+  const row = ROLES[role];
+  const result = parse(text, scope.mask);
+  const problem = result === undefined ? 'it is not JSON' : row.validate(result) ? row.contradiction?.(result) : mismatchOf(row.validate).text;
+  if (problem) {
+    return {event: {type: 'output.invalid', role, problem: head(problem, 300), text: head(scope.mask(text), LIMITS.answerTextChars)}, keep: () => {}};
+  }
+  return {
+    event: row.event(result, {tree: prepared(run.state).tree, ms}),
+    keep: () => writeArtifacts(run.dir, scope.policy, role, row.artifacts(result)),
+  };
+}

@@ -1,0 +1,42 @@
+import type {Base, Workspace} from '../core/generated/types.js';
+import {masker, secretsInEnv} from '../core/mask.js';
+import type {Scope} from '../core/scope.js';
+import {includedSecrets} from '../git/workspace.js';
+import type {RunState} from '../runs/state.js';
+import type {HeldRun} from './held-run.js';
+import {policyOf} from './router/facts.js';
+import type {Store} from './store.js';
+import type {Teller} from './teller.js';
+
+/** All that a step is given. */
+export type StepContext = {readonly store: Store; readonly run: HeldRun; readonly scope: Scope; readonly tell: Teller};
+
+export async function scopeOf({home, env}: Store, run: RunState, more: Partial<Scope> = {}): Promise<Scope> {
+  const project = run.pin?.project ?? {};
+  const secrets = [
+    ...secretsInEnv(env),
+    ...(project.setup_env ?? []).flatMap(name => env[name] || []),
+    ...(run.workspace ? await includedSecrets(run.workspace) : []),
+  ];
+  return {
+    home,
+    runId: run.id,
+    repo: run.task.repo,
+    policy: policyOf(run),
+    project,
+    env: {...env, PATH: run.task.path, SSH_AUTH_SOCK: run.sshAuthSock ?? env.SSH_AUTH_SOCK},
+    secrets,
+    mask: masker(secrets),
+    signal: new AbortController().signal,
+    report: () => {},
+    ...more,
+  };
+}
+
+type Prepared = {readonly workspace: Workspace; readonly base: Base; readonly head: string; readonly tree: string};
+
+/** The router sends a run to most steps only once it has these. */
+export function prepared({id, workspace, base, head, tree}: RunState): Prepared {
+  if (!workspace || !base || !head || !tree) throw new Error(`Run ${id} has no workspace yet`);
+  return {workspace, base, head, tree};
+}

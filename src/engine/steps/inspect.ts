@@ -1,0 +1,60 @@
+import type {Base, Finding, RunEvent} from '../../core/generated/types.js';
+import {hashOf} from '../../core/hash.js';
+import type {Scope} from '../../core/scope.js';
+import {describeChange} from '../../gates/change.js';
+import {scanChange} from '../../gates/scan.js';
+import {previewBase} from '../../git/base.js';
+import {branchTip, treeOf} from '../../git/commit.js';
+import {isAncestor, mergeBase} from '../../git/merge.js';
+import {snapshot} from '../../git/snapshot.js';
+import type {RunState} from '../../runs/state.js';
+import {prepared, type StepContext} from '../step-context.js';
+
+/** A person who merged or rebased the branch has moved its base too. */
+async function baseUnder(scope: Scope, base: Base, tip: string): Promise<Base> {
+  const latest = await previewBase(scope, {branch: base.branch}).catch(() => undefined);
+  const fork = latest && (await mergeBase(scope, latest.commit, tip));
+  if (!fork || fork === base.commit || !(await isAncestor(scope, base.commit, fork))) return base;
+  return {...base, commit: fork, tree: await treeOf(scope, fork)};
+}
+
+/** Commits that a person added, on the task's branch or in its workspace, are kept. */
+async function newCommits(scope: Scope, run: RunState, tip: string | null, workspaceHead: string): Promise<RunEvent[]> {
+  const {base, head} = prepared(run);
+  const history = {type: 'history.changed', base, head, tip, merging: run.merging, why: 'person'} as const;
+  if (tip !== null && tip !== run.tip) {
+    const [from, to, under] = await Promise.all([treeOf(scope, run.tip ?? head), treeOf(scope, tip), baseUnder(scope, base, tip)]);
+    const moved = {...history, base: under, head: tip};
+    // An in-place run shares the person's files, so they already hold the commit.
+    return run.task.inPlace ? [moved] : [moved, {type: 'tree.moving', from, to, why: 'merge'}];
+  }
+  if (tip !== run.tip) return [history];
+  return workspaceHead !== head && (await isAncestor(scope, head, workspaceHead)) ? [{...history, head: workspaceHead}] : [];
+}
+
+const nestedRepository = (path: string): Finding => ({
+  id: hashOf('nested', path),
+  kind: 'content',
+  rule: 'nested-repository',
+  severity: 'medium',
+  path,
+  line: null,
+  message: 'Files inside this embedded repository are not part of the commit, and were not checked.',
+});
+
+/** Reads the workspace into a tree, and describes and scans the real diff when the tree is new. */
+export async function inspect({run, scope}: StepContext): Promise<void> {
+  const {workspace, base} = prepared(run.state);
+  const {task, tip: lastTip, isCommitting} = run.state;
+  const [{tree, nested, head}, tip] = await Promise.all([
+    snapshot(scope, workspace),
+    lastTip === null && !isCommitting ? undefined : branchTip(scope, task.branch),
+  ]);
+  const events = await newCommits(scope, run.state, tip ?? null, head);
+  if (events.length > 0) return run.record(...events);
+  const known = run.state.findings.filter(({rule}) => rule === 'nested-repository');
+  const isDescribed = run.state.change !== null || tree === base.tree;
+  if (tree === run.state.tree && isDescribed && known.length === nested.length) return run.record({type: 'tree.unchanged'});
+  const [change, findings] = await Promise.all([describeChange(scope, base, tree), scanChange(scope, base, tree)]);
+  run.record({type: 'tree.inspected', change, findings: [...findings, ...nested.map(nestedRepository)]});
+}

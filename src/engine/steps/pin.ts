@@ -1,0 +1,26 @@
+import type {Reason} from '../../core/generated/types.js';
+import {loadPolicy} from '../../core/policy.js';
+import {loadProject} from '../../core/project.js';
+import {writeArtifacts} from '../../runs/artifacts.js';
+import {readHome, recordHome} from '../../runs/home-journal.js';
+import {readRun} from '../../runs/run-files.js';
+import {wideningOf} from '../../sandbox/widening.js';
+import type {StepContext} from '../step-context.js';
+
+export async function pin({store: {home}, run}: StepContext): Promise<void> {
+  const {id, task} = run.state;
+  const inherited = task.parent && !run.state.pin ? readRun(home, task.parent.run).state.pin : null;
+  const [policy, project] = inherited ? [inherited.policy, inherited.project] : await Promise.all([loadPolicy(home), loadProject(task.repo)]);
+  const widening = inherited ? null : wideningOf(project);
+  const unconfirmed = widening?.hash === readHome(home).confirmed.get(task.repo) ? null : widening;
+  writeArtifacts(run.dir, policy, 'intake', {'issue.json': {id, goal: task.goal, repo: task.repo, branch: task.branch, mode: task.mode}});
+  run.record({type: 'run.pinned', policy, project: {...project}, unconfirmed});
+}
+
+/** Approving a wider sandbox for one run confirms it for the repository. */
+export async function confirmSandbox({store, run}: StepContext, {reasons}: {reasons: Reason[]}): Promise<void> {
+  const hash = run.state.pin?.unconfirmed?.hash;
+  if (hash && reasons.some(({id}) => id === `sandbox:${hash}`)) {
+    await recordHome(store.home, {type: 'repo.confirmed', root: run.state.task.repo, hash});
+  }
+}

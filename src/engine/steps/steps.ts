@@ -1,0 +1,30 @@
+import type {Step} from '../../core/generated/types.js';
+import type {StepContext} from '../step-context.js';
+import {handOver, joinChildren} from './join.js';
+import {commit} from './commit.js';
+import {runGates} from './gates.js';
+import {inspect} from './inspect.js';
+import {confirmSandbox, pin} from './pin.js';
+import {moveTree, prepare, setUp} from './prepare.js';
+import {spawnChildren} from './spawn.js';
+import {sync} from './sync.js';
+import {takeTurns} from './turn.js';
+
+type Steps = {[Type in Step['type']]?: (context: StepContext, step: Step & {type: Type}) => Promise<void>};
+
+/** The steps that touch the world. Each is safe to repeat after a crash at any point. The rest take effect in the fold. */
+export const STEPS: Steps = {
+  pin,
+  'use-grant': confirmSandbox,
+  prepare,
+  'set-up': setUp,
+  'move-tree': moveTree,
+  inspect,
+  sync,
+  turn: takeTurns,
+  gates: runGates,
+  spawn: spawnChildren,
+  join: joinChildren,
+  'hand-over': handOver,
+  commit,
+};

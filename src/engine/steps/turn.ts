@@ -1,0 +1,107 @@
+import {join} from 'node:path';
+import {HarnessError} from '../../core/errors.js';
+import type {Choice, Pause, Role, RunEvent} from '../../core/generated/types.js';
+import {head} from '../../core/text.js';
+import {stopwatch, toMs} from '../../core/time.js';
+import {promptFor} from '../../context/prompt.js';
+import {warmGate} from '../../gates/setup.js';
+import {writeRunFile} from '../../runs/artifacts.js';
+import {attachmentsDir, isImage} from '../../runs/attachments.js';
+import {isWriter, type RunState, type Thread} from '../../runs/state.js';
+import {openAudit} from '../../runs/transcript.js';
+import type {Runtime, Turn} from '../../runtime/runtime.js';
+import {runtimeFor} from '../../runtime/runtimes.js';
+import {deferral, pauseInForce, pauseProvider} from '../admission.js';
+import {readAnswer} from '../roles/answer.js';
+import {ROLES} from '../roles/roles.js';
+import {profileFor} from '../router/profile.js';
+import {prepared, type StepContext} from '../step-context.js';
+import {allSettled} from './all-settled.js';
+
+/** A writer keeps its thread. Any other role starts afresh, unless it was cut off while looking at this same tree. */
+function threadFor({threads, tree}: RunState, role: Role): Thread | undefined {
+  const thread = threads[role];
+  return thread && (isWriter(role) || (thread.isOpen && thread.tree === tree)) ? thread : undefined;
+}
+
+async function compose({run, scope, tell}: StepContext, runtime: Runtime, role: Role, number: () => number): Promise<Turn> {
+  const thread = threadFor(run.state, role);
+  const state = thread ? run.state : {...run.state, invalid: {}};
+  const invalid = state.invalid[role];
+  if (invalid && invalid.count > scope.policy.recovery.output_repairs) {
+    const message = `The ${role}'s answer did not fit its schema, even when restated: ${invalid.problem}.`;
+    throw new HarnessError({code: 'invalid-output', class: 'invalid_output', message, next: 'Its work is kept. Retry, or use a model with structured output.'});
+  }
+  const picked = profileFor(state, role);
+  const model = await runtime.model(scope, picked.profile);
+  const choice: Choice = {runtime: runtime.name, ...picked, ...model, ...(state.task.model && {model: state.task.model, reason: 'chosen with --model'})};
+  const {prompt, attachments} = await promptFor(scope, state, role, thread);
+  const audit = openAudit(run.dir);
+  return {
+    role,
+    workspace: prepared(state).workspace,
+    prompt,
+    attachmentsDir: attachmentsDir(run.dir),
+    images: attachments.filter(isImage).map(name => join(attachmentsDir(run.dir), name)),
+    schema: {...ROLES[role].schema, $schema: undefined, title: role},
+    choice,
+    thread,
+    answerOnly: invalid !== undefined,
+    onThread: id => id !== thread?.id && run.record({type: 'thread.started', role, id}),
+    onActivity({kind, text, detail, failed = false}) {
+      tell.line({level: failed || kind === 'warning' ? 'warn' : kind === 'reasoning' ? 'debug' : 'info', source: role, text, detail});
+      if (kind === 'command' || kind === 'edit' || kind === 'tool') audit({role, turn: number(), kind, text: head(text, 1000), failed});
+    },
+  };
+}
+
+/** One model turn. Gives the pause that it ran into, if any. */
+async function takeTurn(context: StepContext, role: Role): Promise<Pause | undefined> {
+  const {store, run, scope, tell} = context;
+  const runtime = await runtimeFor(scope.project.runtime);
+  let number = 0;
+  const turn = await compose(context, runtime, role, () => number);
+  number = run.state.turnsStarted + 1;
+  const file = `${String(number).padStart(3, '0')}-${role}.json`;
+  writeRunFile(run.dir, join('role-requests', file), {role, choice: turn.choice, thread: turn.thread?.id ?? null, prompt: turn.prompt});
+  run.record({type: 'turn.started', role, number, choice: turn.choice});
+  tell.begin();
+  const clock = stopwatch();
+  const unanswered = (): RunEvent => ({type: 'turn.finished', role, usage: null, ms: clock.elapsed()});
+  const outcome = await runtime.run(scope, turn).catch(error => {
+    run.record(unanswered());
+    throw error;
+  }).finally(clock.stop);
+  if (outcome.type === 'answered') {
+    const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
+    const {event, keep} = readAnswer(context, role, outcome.text, clock.elapsed());
+    // The journal comes first: once it has the result, this turn is never paid for again.
+    run.record(finished, event);
+    writeRunFile(run.dir, join('role-results', file), {usage: outcome.usage, ...event});
+    keep();
+    return undefined;
+  }
+  run.record(unanswered());
+  if (outcome.type === 'thread-lost') return void run.record({type: 'thread.lost', role});
+  const {provider, stamp} = await runtime.account(scope);
+  if (outcome.type === 'login') {
+    return pauseProvider(store, {kind: 'login', provider, until: null, message: scope.mask(`${outcome.problem.message} ${outcome.problem.next}`), stamp});
+  }
+  // A reset time that has already passed must not turn into a stream of calls.
+  const until = outcome.resetsAt && outcome.resetsAt > Date.now() ? outcome.resetsAt : Date.now() + toMs(scope.policy.recovery.quota_wait);
+  return pauseProvider(store, {kind: 'quota', provider, until, message: scope.mask(outcome.message)});
+}
+
+/** The roles of a step take their turns side by side. During the first, a gate checkout is set up for later. */
+export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}): Promise<void> {
+  const {run, scope} = context;
+  const paused = await pauseInForce(context);
+  if (paused) return run.record(deferral(paused));
+  const {report, task, base} = run.state;
+  const shouldWarm = roles.includes('implementer') && report === null && !task.parent && scope.project.setup !== undefined;
+  // The gate itself reports whatever is wrong with its set-up.
+  const warming = shouldWarm && base ? warmGate(scope, base).catch(() => {}) : undefined;
+  const pauses = await allSettled(roles.map(role => takeTurn(context, role))).finally(() => warming);
+  const pause = pauses.find(Boolean);
+  if (pause) run.record(deferral(pause));
+}

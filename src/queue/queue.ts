@@ -1,0 +1,81 @@
+import type {Bucket, RunView, State, WorkerView} from '../core/generated/types.js';
+
+/** What the queue keeps of a run. All of it can be made again from the run's journal. */
+export type Entry = {
+  readonly view: RunView;
+  /** How far into the journal this reflects. */
+  readonly end: number;
+  readonly epoch: number;
+  /** The top of its family of children: itself, for most runs. */
+  readonly root: string;
+  readonly hasStarted: boolean;
+  readonly inPlace: boolean;
+  readonly maxParallel: number | null;
+  /** The children that must end before it is claimed again. */
+  readonly waitsFor: readonly string[];
+  readonly spending: readonly {readonly at: number; readonly tokens: number}[];
+};
+
+export type Activity = Omit<WorkerView, 'id' | 'run'>;
+
+/** The right to write a run. */
+export type Lease = {
+  readonly runId: string;
+  /** Higher than that of every earlier lease of the run. */
+  readonly epoch: number;
+  save(entry: Entry): Promise<void>;
+  report(activity: Activity): Promise<void>;
+  /** With no entry the run stays marked as held, so that it is found abandoned and read again. */
+  release(entry?: Entry): Promise<void>;
+};
+
+export type Claim = {
+  readonly worker: string;
+  readonly now: number;
+  readonly maxPerRepo: number | null;
+  readonly maxWaitingForReview: number | null;
+  /** Only this run and its children. */
+  readonly family?: string;
+};
+
+export type Filter = {
+  readonly words?: readonly string[];
+  readonly repo?: string;
+  readonly branch?: string;
+  readonly buckets?: readonly Bucket[];
+  readonly states?: readonly State[];
+  readonly worker?: string;
+  /** Includes runs that have landed. */
+  readonly landed?: boolean;
+  readonly hasWorkspace?: boolean;
+  readonly inPlace?: boolean;
+  /** Only runs with one of these error codes. */
+  readonly errors?: readonly string[];
+  readonly limit?: number;
+};
+
+/** Scheduling, and an index of the runs. Asynchronous throughout, so that a database server can stand behind it. */
+export type Queue = {
+  /** Indexes runs, all or none. An entry older than the one in the index is ignored. */
+  put(entries: readonly Entry[]): Promise<void>;
+  forget(id: string): Promise<void>;
+  /** Leases the run that should go next, within every limit, atomically. */
+  claim(claim: Claim): Promise<Lease | undefined>;
+  /** Leases one run whatever its state, unless somebody holds it. */
+  lease(id: string, holder: string): Promise<Lease | undefined>;
+  /** Runs whose holder has died. */
+  abandoned(): Promise<string[]>;
+  /** When the next waiting run is due after `now`. */
+  nextDue(now: number, family?: string): Promise<number | undefined>;
+  /** Those whose id starts with the prefix: at most a few. */
+  find(prefix: string): Promise<RunView[]>;
+  /** In the board's order. */
+  list(filter: Filter): Promise<RunView[]>;
+  totals(): Promise<{counts: Record<Bucket, number>; tokens: number}>;
+  working(): Promise<{id: string; run: string; activity: Activity | null}[]>;
+  /** Tokens spent after a time, oldest first. */
+  spending(after: number, repo?: string): Promise<{at: number; tokens: number}[]>;
+  /** For every run, how far into its journal the index reflects. */
+  ends(): Promise<Map<string, number>>;
+  close(): Promise<void>;
+};

@@ -1,0 +1,92 @@
+import type {Bucket, RunView} from '../core/generated/types.js';
+import type {Entry, Filter} from './queue.js';
+import type {Sql} from './sqlite-file.js';
+
+// Running and testing rank alike, so a run keeps its row as it goes in and out of the gates.
+const RANKS: Record<Bucket, number> = {needs_input: 0, running: 1, testing: 1, queued: 2, stopped: 3, ready: 4};
+
+/** The queue is shown in the order that it will be served, finished runs newest first, and the rest oldest first. */
+function placeOf({bucket, priority, createdAt, since}: RunView): number {
+  if (bucket === 'queued') return createdAt - priority * 1e13;
+  return bucket === 'ready' || bucket === 'stopped' ? -since : createdAt;
+}
+
+const rowOf = ({view, ...entry}: Entry) => ({
+  id: view.id,
+  repo: view.repo,
+  root: entry.root,
+  state: view.state,
+  bucket: view.bucket,
+  landed: Number(view.landed),
+  rank: RANKS[view.bucket],
+  place: placeOf(view),
+  priority: view.priority,
+  created_at: view.createdAt,
+  ready_at: view.readyAt,
+  started: Number(entry.hasStarted),
+  in_place: Number(entry.inPlace),
+  has_workspace: Number(view.workspace !== null),
+  max_parallel: entry.maxParallel,
+  tokens: view.tokens,
+  error: view.error?.code ?? null,
+  epoch: entry.epoch,
+  journal_end: entry.end,
+  branch: view.branch,
+  after: JSON.stringify(entry.hasStarted ? [] : view.after),
+  waits_for: JSON.stringify(entry.waitsFor),
+  words: `${view.id} ${view.repo} ${view.branch} ${view.goal}`.toLowerCase(),
+  view: JSON.stringify(view),
+});
+
+/** The lease's holder knows best; anyone else may have read the journal a moment before it grew. */
+export function putRow(sql: Sql, entry: Entry, isHolder = false): void {
+  const row = rowOf(entry);
+  const columns = Object.keys(row);
+  const updates = columns.map(name => `${name} = ${name === 'epoch' ? 'max(epoch, @epoch)' : `@${name}`}`);
+  sql(
+    `INSERT INTO runs (${columns}) VALUES (${columns.map(name => `@${name}`)})
+     ON CONFLICT (id) DO UPDATE SET ${updates} WHERE ${isHolder} OR @journal_end >= journal_end`,
+  ).run(row);
+  entry.spending.forEach(({at, tokens}, turn) => {
+    sql('INSERT OR IGNORE INTO spending VALUES (?, ?, ?, ?, ?)').run(row.id, turn, row.repo, at, tokens);
+  });
+}
+
+export const viewsOf = (rows: unknown[]): RunView[] => rows.map(row => JSON.parse((row as {view: string}).view));
+
+export function listRows(sql: Sql, filter: Filter): RunView[] {
+  const clauses: string[] = [];
+  const values: unknown[] = [];
+  const where = (clause: string, ...more: unknown[]): void => {
+    clauses.push(clause);
+    values.push(...more);
+  };
+  const oneOf = (column: string, list: readonly unknown[]): void =>
+    where(`${column} IN (${list.map(() => '?')})`, ...list);
+  if (!filter.landed) where('landed = 0');
+  for (const word of filter.words ?? []) where('instr(words, ?)', word.toLowerCase());
+  if (filter.repo)
+    where(
+      '(repo = ? OR substr(lower(repo), -length(?) - 1) = ?)',
+      filter.repo,
+      filter.repo,
+      `/${filter.repo.toLowerCase()}`,
+    );
+  if (filter.branch) where('instr(branch, ?)', filter.branch);
+  if (filter.worker) where("holder = ? AND state = 'running'", filter.worker);
+  if (filter.buckets) {
+    oneOf('bucket', filter.buckets);
+    oneOf(
+      'rank',
+      filter.buckets.map(bucket => RANKS[bucket]),
+    );
+  }
+  if (filter.states) oneOf('state', filter.states);
+  if (filter.errors) oneOf('error', filter.errors);
+  if (filter.hasWorkspace) where('has_workspace');
+  if (filter.inPlace) where('in_place');
+  const from = filter.errors ? 'runs INDEXED BY failing' : filter.hasWorkspace ? 'runs INDEXED BY on_disk' : 'runs';
+  if (filter.errors) where('error IS NOT NULL');
+  const query = `SELECT view FROM ${from} WHERE ${clauses.join(' AND ') || 1} ORDER BY landed, rank, place, id LIMIT ?`;
+  return viewsOf(sql(query).all(...values, filter.limit ?? -1));
+}

@@ -1,0 +1,42 @@
+/** Raise it with any change here or to RunView: an index of another version is rebuilt from the runs. */
+export const INDEX_VERSION = 1;
+
+export const SCHEMA = `
+CREATE TABLE runs (
+  id TEXT PRIMARY KEY, repo TEXT NOT NULL, root TEXT NOT NULL, state TEXT NOT NULL, bucket TEXT NOT NULL,
+  landed INTEGER NOT NULL, rank INTEGER NOT NULL, place INTEGER NOT NULL, priority INTEGER NOT NULL,
+  created_at INTEGER NOT NULL, ready_at INTEGER, started INTEGER NOT NULL, in_place INTEGER NOT NULL,
+  has_workspace INTEGER NOT NULL, max_parallel INTEGER, tokens INTEGER NOT NULL, error TEXT,
+  holder TEXT, epoch INTEGER NOT NULL, journal_end INTEGER NOT NULL,
+  branch TEXT NOT NULL, after TEXT NOT NULL, waits_for TEXT NOT NULL, activity TEXT,
+  words TEXT NOT NULL, view TEXT NOT NULL
+);
+CREATE INDEX board ON runs (landed, rank, place, id);
+CREATE INDEX claimable ON runs (repo, priority DESC, created_at)
+  WHERE state IN ('queued', 'retry_wait', 'waiting_children');
+CREATE INDEX due ON runs (ready_at) WHERE ready_at IS NOT NULL;
+CREATE INDEX held ON runs (repo) WHERE holder IS NOT NULL OR state = 'running';
+CREATE INDEX failing ON runs (error) WHERE error IS NOT NULL;
+CREATE INDEX on_disk ON runs (id) WHERE has_workspace;
+
+-- passed: how many claims in a row went to other repositories while this one had work ready.
+CREATE TABLE repos (repo TEXT PRIMARY KEY, passed INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE spending (run TEXT, turn INTEGER, repo TEXT NOT NULL, at INTEGER NOT NULL, tokens INTEGER NOT NULL,
+  PRIMARY KEY (run, turn)) WITHOUT ROWID;
+CREATE INDEX spent_at ON spending (at);
+
+-- Kept by triggers, so that the header costs the same with ten runs or a hundred thousand.
+CREATE TABLE totals (bucket TEXT PRIMARY KEY, runs INTEGER NOT NULL DEFAULT 0, tokens INTEGER NOT NULL DEFAULT 0);
+INSERT INTO totals (bucket) VALUES ('queued'), ('running'), ('testing'), ('needs_input'), ('ready'), ('stopped');
+CREATE TRIGGER counted AFTER INSERT ON runs BEGIN
+  INSERT INTO repos (repo) SELECT new.repo WHERE NOT EXISTS (SELECT 1 FROM repos WHERE repo = new.repo);
+  UPDATE totals SET runs = runs + 1 - new.landed, tokens = tokens + new.tokens WHERE bucket = new.bucket;
+END;
+CREATE TRIGGER recounted AFTER UPDATE OF bucket, landed, tokens ON runs BEGIN
+  UPDATE totals SET runs = runs - 1 + old.landed, tokens = tokens - old.tokens WHERE bucket = old.bucket;
+  UPDATE totals SET runs = runs + 1 - new.landed, tokens = tokens + new.tokens WHERE bucket = new.bucket;
+END;
+CREATE TRIGGER uncounted AFTER DELETE ON runs BEGIN
+  UPDATE totals SET runs = runs - 1 + old.landed, tokens = tokens - old.tokens WHERE bucket = old.bucket;
+END;
+`;

@@ -1,0 +1,50 @@
+import {isUtf8} from 'node:buffer';
+import {mkdirSync, readFileSync, statSync, writeFileSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {badInput} from '../core/errors.js';
+import {ifPresent} from '../core/files.js';
+import {hashOf} from '../core/hash.js';
+import {LIMITS} from '../core/limits.js';
+import type {Mask} from '../core/mask.js';
+
+export type Attachment = {readonly source: string; readonly name: string};
+
+export const attachmentsDir = (dir: string): string => join(dir, 'attachments');
+
+export const isImage = (name: string): boolean => /\.(png|jpe?g|gif|webp)$/i.test(name);
+
+/** Checks the files, and gives each a name that no other version of any file has. */
+export function nameAttachments(paths: readonly string[] = []): Attachment[] {
+  if (paths.length > LIMITS.attachments) {
+    throw badInput(
+      'too-many-attachments',
+      `${paths.length} attachments are over the limit of ${LIMITS.attachments}.`,
+      'Attach fewer.',
+    );
+  }
+  return paths.map(source => {
+    const stat = ifPresent(() => statSync(source));
+    if (!stat?.isFile())
+      throw badInput('no-attachment', `${source} is not a file.`, 'Check the path of the attachment.');
+    if (stat.size > LIMITS.attachmentBytes) {
+      throw badInput(
+        'too-large',
+        `${source} is over the limit of ${LIMITS.attachmentBytes / 2 ** 20} MB.`,
+        'Attach the part that matters.',
+      );
+    }
+    const safeName = basename(source)
+      .replace(/[^\p{L}\p{N}._-]+/gu, '_')
+      .slice(-60);
+    return {source, name: `${hashOf(source, stat.size, stat.mtimeMs).slice(0, 6)}-${safeName}`};
+  });
+}
+
+/** Logs often hold secrets, so text is masked on its way in. */
+export function storeAttachments(dir: string, attachments: readonly Attachment[], mask: Mask): void {
+  for (const {source, name} of attachments) {
+    mkdirSync(attachmentsDir(dir), {recursive: true});
+    const bytes = readFileSync(source);
+    writeFileSync(join(attachmentsDir(dir), name), isUtf8(bytes) ? mask(bytes.toString()) : bytes, {flush: true});
+  }
+}

@@ -1,0 +1,39 @@
+import {randomUUID} from 'node:crypto';
+import {mkdirSync, readdirSync, renameSync, rmSync} from 'node:fs';
+import {join} from 'node:path';
+import {ifPresent, readIfPresent, writeAtomic} from '../core/files.js';
+import type {Action, InboxItem} from '../core/generated/types.js';
+import validate from '../core/generated/validate-InboxItem.js';
+import {type Home, runDir} from '../core/home.js';
+
+const inboxOf = (home: Home, runId: string): string => join(runDir(home, runId), 'inbox');
+
+/** Leaves an action for whoever holds the run, and gives its id. Ids sort by time. */
+export function post(home: Home, runId: string, actor: string, action: Action): string {
+  const item: InboxItem = {version: 1, id: `${Date.now()}-${randomUUID().slice(0, 8)}`, actor, action};
+  mkdirSync(inboxOf(home, runId), {recursive: true});
+  writeAtomic(join(inboxOf(home, runId), `${item.id}.json`), JSON.stringify(item), {durable: true});
+  return item.id;
+}
+
+function readItem(path: string): InboxItem[] {
+  const text = readIfPresent(path);
+  if (text === undefined) return [];
+  try {
+    const item: unknown = JSON.parse(text);
+    if (validate(item)) return [item];
+  } catch {
+    // Set aside below, like any other file that is not an action.
+  }
+  renameSync(path, `${path}.unreadable`);
+  return [];
+}
+
+export function waitingItems(home: Home, runId: string): InboxItem[] {
+  const dir = inboxOf(home, runId);
+  const names = (ifPresent(() => readdirSync(dir)) ?? []).filter(name => name.endsWith('.json'));
+  return names.sort().flatMap(name => readItem(join(dir, name)));
+}
+
+export const discard = (home: Home, runId: string, id: string): void =>
+  rmSync(join(inboxOf(home, runId), `${id}.json`), {force: true});

@@ -1,0 +1,71 @@
+import {mkdirSync, renameSync, rmSync, statSync} from 'node:fs';
+import {join} from 'node:path';
+import {HarnessError} from '../core/errors.js';
+import {ifPresent, readIfPresent, syncDir, writeAtomic} from '../core/files.js';
+import type {RunEvent, Task} from '../core/generated/types.js';
+import validate from '../core/generated/validate-RunEvent.js';
+import {type Home, runDir} from '../core/home.js';
+import {FOLD_VERSION, fold} from './fold/fold.js';
+import {appendJournal, type Journal, readJournal} from './journal.js';
+import type {RunState} from './state.js';
+
+/** A run's state, and how many bytes of its journal that state has taken in. */
+export type Stored = {readonly state: RunState; readonly end: number};
+
+export const traceOf = (dir: string): Journal<RunEvent> => ({path: join(dir, 'workflow_trace.jsonl'), validate});
+
+export const traceSize = (dir: string): number => ifPresent(() => statSync(traceOf(dir).path).size) ?? 0;
+
+function readSnapshot(dir: string): Stored | undefined {
+  try {
+    const snapshot = JSON.parse(readIfPresent(join(dir, 'workflow.json')) ?? '{}');
+    return snapshot.version === FOLD_VERSION && snapshot.end <= traceSize(dir) ? snapshot : undefined;
+  } catch {
+    // It is only a cache of the journal.
+    return undefined;
+  }
+}
+
+export const writeSnapshot = (dir: string, stored: Stored): void =>
+  writeAtomic(join(dir, 'workflow.json'), JSON.stringify({version: FOLD_VERSION, ...stored}));
+
+export function readRun(home: Home, id: string): Stored {
+  const dir = runDir(home, id);
+  const snapshot = readSnapshot(dir);
+  const {entries, end} = readJournal(traceOf(dir), snapshot?.end);
+  const state = entries.reduce(fold, snapshot?.state);
+  if (state) return {state, end};
+  const message = `${traceOf(dir).path} is missing, or does not begin with its task.`;
+  throw new HarnessError({code: 'damaged-journal', message, next: "Restore the file, or delete the run's folder."});
+}
+
+/** Appends events under a lease's epoch, and gives the state after them. */
+export function extendRun(
+  dir: string,
+  stored: Stored | undefined,
+  epoch: number,
+  events: readonly RunEvent[],
+  durable: boolean,
+): Stored {
+  const at = Date.now();
+  const entries = events.map((event, index) => ({seq: (stored?.state.seq ?? 0) + index + 1, epoch, at, event}));
+  const state = entries.reduce(fold, stored?.state) as RunState;
+  return {state, end: appendJournal(traceOf(dir), stored?.end ?? 0, entries, durable)};
+}
+
+/** Puts a new run on disk, whole or not at all. `furnish` adds its other files first. */
+export function createRun(home: Home, id: string, task: Task, furnish?: (dir: string) => void): Stored {
+  const draft = join(home.runs, `.new-${id}`);
+  rmSync(draft, {recursive: true, force: true});
+  try {
+    mkdirSync(draft);
+    furnish?.(draft);
+    const stored = extendRun(draft, undefined, 0, [{type: 'run.created', id, task}], true);
+    syncDir(draft);
+    renameSync(draft, runDir(home, id));
+    return stored;
+  } catch (error) {
+    rmSync(draft, {recursive: true, force: true});
+    throw error;
+  }
+}

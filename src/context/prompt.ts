@@ -13,12 +13,17 @@ import {planText} from './plan-text.js';
 async function projectRules(scope: Scope, {base}: RunState): Promise<string | undefined> {
   const tree = base?.tree as string;
   const rules = (await readFileAt(scope, tree, 'AGENTS.md')) ?? (await readFileAt(scope, tree, 'CLAUDE.md'));
-  return rules && `The project's own rules. Folders may hold further AGENTS.md files for their part.\n${block('rules', head(rules, LIMITS.promptRulesChars))}`;
+  return (
+    rules &&
+    `The project's own rules. Folders may hold further AGENTS.md files for their part.\n${block('rules', head(rules, LIMITS.promptRulesChars))}`
+  );
 }
 
 function checkList({checks = {}}: Project): string | false {
   const lines = Object.entries(checks).map(([name, check]) =>
-    typeof check === 'string' ? `- ${name}: ${check}` : `- ${name}: ${check.run}${check.cwd ? ` (in ${check.cwd})` : ''}`,
+    typeof check === 'string'
+      ? `- ${name}: ${check}`
+      : `- ${name}: ${check.run}${check.cwd ? ` (in ${check.cwd})` : ''}`,
   );
   return lines.length > 0 && `The project's checks:\n${lines.join('\n')}`;
 }
@@ -26,8 +31,10 @@ function checkList({checks = {}}: Project): string | false {
 function taskOf({task, directions}: RunState): string {
   return paragraphs(
     block('task', task.goal),
-    task.parent && `This is one part of a larger task. You may change only: ${task.parent.paths.join(', ') || 'nothing; report what you find in the summary'}.`,
-    directions.length > 0 && `Since then the user has said, oldest first:\n${directions.map(text => block('user', text)).join('\n')}`,
+    task.parent &&
+      `This is one part of a larger task. You may change only: ${task.parent.paths.join(', ') || 'nothing; report what you find in the summary'}.`,
+    directions.length > 0 &&
+      `Since then the user has said, oldest first:\n${directions.map(text => block('user', text)).join('\n')}`,
   );
 }
 
@@ -44,16 +51,30 @@ async function changeOf(scope: Scope, {base, tree, report, verdicts}: RunState, 
 }
 
 /** A first turn gets the whole brief, stable parts first. A thread that has answered gets only what is new. */
-export async function promptFor(scope: Scope, run: RunState, role: Role, thread: Thread | undefined): Promise<{prompt: string; attachments: string[]}> {
+export async function promptFor(
+  scope: Scope,
+  run: RunState,
+  role: Role,
+  thread: Thread | undefined,
+): Promise<{prompt: string; attachments: string[]}> {
   const invalid = run.invalid[role];
   if (invalid) {
-    return {prompt: `Your last answer could not be used: ${invalid.problem}. Do no more work. State the same result again, as JSON that fits the schema.`, attachments: []};
+    return {
+      prompt: `Your last answer could not be used: ${invalid.problem}. Do no more work. State the same result again, as JSON that fits the schema.`,
+      attachments: [],
+    };
   }
   const notes = run.notes.filter(note => note.role === role);
   const attached = notes.flatMap(note => note.attachments);
-  const resumed = thread?.isOpen && 'Your last turn was cut short. Whatever you had changed is still in the working tree.';
+  const resumed =
+    thread?.isOpen && 'Your last turn was cut short. Whatever you had changed is still in the working tree.';
   if (thread?.hasAnswered && isWriter(role)) {
-    return {prompt: scope.mask(paragraphs(resumed, newsOf(run, notes), attachmentList(scope, attached)) || 'Go on with the task.'), attachments: attached};
+    return {
+      prompt: scope.mask(
+        paragraphs(resumed, newsOf(run, notes), attachmentList(scope, attached)) || 'Go on with the task.',
+      ),
+      attachments: attached,
+    };
   }
   const attachments = [...new Set([...run.task.attachments, ...attached])];
   const [rules, change] = await Promise.all([projectRules(scope, run), changeOf(scope, run, role)]);
@@ -65,7 +86,8 @@ export async function promptFor(scope: Scope, run: RunState, role: Role, thread:
     isWriter(role) && checkList(scope.project),
     taskOf(run),
     attachmentList(scope, attachments),
-    run.plan && `${role === 'planner' ? 'Your earlier plan, which the user sent back' : 'The plan'}:\n${block('plan', planText(run.plan))}`,
+    run.plan &&
+      `${role === 'planner' ? 'Your earlier plan, which the user sent back' : 'The plan'}:\n${block('plan', planText(run.plan))}`,
     change,
     resumed,
     newsOf(run, unsaid),

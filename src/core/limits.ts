@@ -13,6 +13,11 @@ export const LIMITS = {
   attachments: 20,
   transcriptBytes: 10 * MB,
   transcriptEntryChars: 4000,
+  /** Of each text and list in a model's answer. */
+  answerTextChars: 8000,
+  answerListItems: 60,
+  promptDiffBytes: 60 * KB,
+  promptRulesChars: 64_000,
   checkLogBytes: 2 * MB,
   /** Of one folder of the home that a sandbox must hide entry by entry. The most recently changed come first. */
   hiddenEntries: 300,

@@ -7,12 +7,18 @@ import {runtimeFor} from '../runtime/runtimes.js';
 import type {StepContext} from './step-context.js';
 import type {Store} from './store.js';
 
-const WINDOWS = {five_hours: {ms: 5 * 3_600_000, name: 'five hours'}, day: {ms: 24 * 3_600_000, name: 'a day'}} as const;
+const WINDOWS = {
+  five_hours: {ms: 5 * 3_600_000, name: 'five hours'},
+  day: {ms: 24 * 3_600_000, name: 'a day'},
+} as const;
 
 export const deferral = (pause: Pause): RunEvent => ({
   type: 'run.deferred',
   pause,
-  next: pause.until === null ? 'It goes on by itself once you have logged in; `harness retry` tries at once.' : `It goes on by itself at ${formatClock(pause.until)}.`,
+  next:
+    pause.until === null
+      ? 'It goes on by itself once you have logged in; `harness retry` tries at once.'
+      : `It goes on by itself at ${formatClock(pause.until)}.`,
 });
 
 /** Pauses a provider for every run. The pause outlives the service. */
@@ -22,9 +28,18 @@ export async function pauseProvider({home}: Store, pause: Pause): Promise<Pause>
 }
 
 /** Ceilings are the user's wish for today, so they come from the present policy and not the pinned one. */
-export async function ceilingPause({home, queue}: Store, repo: string | undefined, now = Date.now()): Promise<Pause | undefined> {
+export async function ceilingPause(
+  {home, queue}: Store,
+  repo: string | undefined,
+  now = Date.now(),
+): Promise<Pause | undefined> {
   const {overall, per_repo} = (await loadPolicy(home)).service.tokens;
-  for (const [ceilings, of] of repo ? ([[overall, undefined], [per_repo, repo]] as const) : ([[overall, undefined]] as const)) {
+  for (const [ceilings, of] of repo
+    ? ([
+        [overall, undefined],
+        [per_repo, repo],
+      ] as const)
+    : ([[overall, undefined]] as const)) {
     for (const window of ['day', 'five_hours'] as const) {
       const ceiling = ceilings[window];
       if (ceiling === null) continue;
@@ -49,6 +64,13 @@ export async function pauseInForce({store, scope}: Pick<StepContext, 'store' | '
     if (pause.kind !== 'login' || pause.stamp === stamp) return pause;
     await endPause(store.home, pause);
   }
-  if (problem) return pauseProvider(store, {kind: 'login', provider, until: null, message: `${problem.message} ${problem.next}`, stamp});
+  if (problem)
+    return pauseProvider(store, {
+      kind: 'login',
+      provider,
+      until: null,
+      message: `${problem.message} ${problem.next}`,
+      stamp,
+    });
   return ceilingPause(store, scope.repo);
 }

@@ -67,8 +67,16 @@ async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): 
     if (isSystemFault(error)) throw error;
     probeDisk(store.home);
     const failure = toFailure(error);
-    log('warn', 'engine', `${step.type} failed: ${mask(error instanceof HarnessError ? error.message : String((error as Error).stack))}`, run.state.id);
-    run.record({type: 'step.failed', failure: {...failure, message: head(mask(failure.message), 4000), next: mask(failure.next)}});
+    log(
+      'warn',
+      'engine',
+      `${step.type} failed: ${mask(error instanceof HarnessError ? error.message : String((error as Error).stack))}`,
+      run.state.id,
+    );
+    run.record({
+      type: 'step.failed',
+      failure: {...failure, message: head(mask(failure.message), 4000), next: mask(failure.next)},
+    });
   } finally {
     stopHearing();
     worker.halt.removeEventListener('abort', interrupt);

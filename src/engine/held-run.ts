@@ -18,7 +18,13 @@ export type HeldRun = {
 };
 
 // Losing any other line to a power cut costs a repeated step that is free and safe to repeat.
-const DURABLE: readonly RunEvent['type'][] = ['action.taken', 'turn.finished', 'effect.intended', 'run.completed', 'workspace.removed'];
+const DURABLE: readonly RunEvent['type'][] = [
+  'action.taken',
+  'turn.finished',
+  'effect.intended',
+  'run.completed',
+  'workspace.removed',
+];
 
 /** Works on a leased run, and lets it go whatever happens. If `work` throws, the run is left to be rescued. */
 export async function holding<T>({home}: Store, lease: Lease, work: (run: HeldRun) => Promise<T>): Promise<T> {
@@ -49,7 +55,13 @@ export async function holding<T>({home}: Store, lease: Lease, work: (run: HeldRu
       return stored.state;
     },
     record(...events) {
-      stored = extendRun(dir, stored, epoch, events, events.some(({type}) => DURABLE.includes(type)));
+      stored = extendRun(
+        dir,
+        stored,
+        epoch,
+        events,
+        events.some(({type}) => DURABLE.includes(type)),
+      );
       showSoon();
     },
   };

@@ -27,7 +27,12 @@ function existing({home}: Store, id: string): Stored | undefined {
  * Puts runs on disk and then in the queue. One that exists is left as it is. Those of a batch count only once the
  * batch is committed in the home's journal, so all are queued or none. `admit` may refuse a new run.
  */
-export function addRuns(store: Store, runs: readonly NewRun[], mask: Mask, admit?: (run: NewRun) => Promise<void>): Promise<{view: RunView; isNew: boolean}[]> {
+export function addRuns(
+  store: Store,
+  runs: readonly NewRun[],
+  mask: Mask,
+  admit?: (run: NewRun) => Promise<void>,
+): Promise<{view: RunView; isNew: boolean}[]> {
   const {home, queue} = store;
   return withLock(join(home.dir, 'intake.lock'), async () => {
     const added = [];

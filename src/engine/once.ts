@@ -1,7 +1,12 @@
 import type {HeldRun} from './held-run.js';
 
 /** A side effect that happens once through any crash: record the intent, look whether it has happened, act, record it. */
-export async function once<T>(run: HeldRun, key: string, probe: () => Promise<T | undefined>, act: () => Promise<T>): Promise<T> {
+export async function once<T>(
+  run: HeldRun,
+  key: string,
+  probe: () => Promise<T | undefined>,
+  act: () => Promise<T>,
+): Promise<T> {
   run.record({type: 'effect.intended', key});
   const result = (await probe()) ?? (await act());
   run.record({type: 'effect.done', key});

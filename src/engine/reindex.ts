@@ -12,7 +12,25 @@ import {entryOf} from './view.js';
 
 /** A run that cannot be read is shown as stopped, with the reason, so that it hides neither itself nor the others. */
 export function unreadableEntry(home: Home, id: string, error: unknown): Entry {
-  const task: Task = {goal: 'A run that cannot be read', repo: '', branch: '', mode: 'auto', priority: 0, key: null, base: null, baseName: null, after: [], plan: false, model: null, inPlace: false, attachments: [], path: '', batch: null, parent: null, maxParallel: null};
+  const task: Task = {
+    goal: 'A run that cannot be read',
+    repo: '',
+    branch: '',
+    mode: 'auto',
+    priority: 0,
+    key: null,
+    base: null,
+    baseName: null,
+    after: [],
+    plan: false,
+    model: null,
+    inPlace: false,
+    attachments: [],
+    path: '',
+    batch: null,
+    parent: null,
+    maxParallel: null,
+  };
   const state = initialState(id, task, {seq: 0, epoch: 0, at: Date.now()});
   return entryOf({state: {...state, state: 'blocked', error: toProblem(error)}, end: traceSize(runDir(home, id))});
 }

@@ -14,7 +14,9 @@ function gateStatus(run: RunState, gate: Gate): Stage['status'] {
   if (!verdict) return atWork(run).includes(gate) ? 'running' : 'pending';
   if (verdict.verdict === 'works') return verdict.checks.some(check => check.status === 'flaky') ? 'flaky' : 'passed';
   if (verdict.verdict === 'unchecked') return 'unchecked';
-  const reasons = reasonsOf(run).filter(({id, kind}) => id.startsWith(`${gate}:`) || (gate === 'security' && kind === 'finding'));
+  const reasons = reasonsOf(run).filter(
+    ({id, kind}) => id.startsWith(`${gate}:`) || (gate === 'security' && kind === 'finding'),
+  );
   if (reasons.length > 0 && reasons.every(({id}) => isAccepted(run, id))) return 'accepted';
   return verdict.verdict === 'broken' ? 'failed' : 'unavailable';
 }
@@ -25,13 +27,23 @@ export function stagesOf(run: RunState): Stage[] {
     name,
     status: roles.some(role => atWork(run).includes(role)) ? 'running' : isDone ? 'passed' : 'pending',
   });
-  const implement = step('implement', ['implementer', 'ci-repair'], run.report !== null && run.notes.length === 0 && !run.question);
+  const implement = step(
+    'implement',
+    ['implementer', 'ci-repair'],
+    run.report !== null && run.notes.length === 0 && !run.question,
+  );
   if (run.task.parent) return [implement];
   return [
-    ...(run.task.plan || usesRole(run, 'planner') ? [step('plan', ['planner', 'risk-classifier'], run.isPlanCurrent)] : []),
+    ...(run.task.plan || usesRole(run, 'planner')
+      ? [step('plan', ['planner', 'risk-classifier'], run.isPlanCurrent)]
+      : []),
     implement,
-    ...(usesRole(run, 'test-generator') && run.change?.code ? [step('tests', ['test-generator'], run.areTestsWritten)] : []),
+    ...(usesRole(run, 'test-generator') && run.change?.code
+      ? [step('tests', ['test-generator'], run.areTestsWritten)]
+      : []),
     ...gatesOf(run).map(gate => ({name: gate === 'reviewer' ? 'review' : gate, status: gateStatus(run, gate)})),
-    run.wait?.kind === 'approval' ? {name: 'approval', status: 'waiting'} : step('commit', [], run.state === 'completed'),
+    run.wait?.kind === 'approval'
+      ? {name: 'approval', status: 'waiting'}
+      : step('commit', [], run.state === 'completed'),
   ];
 }

@@ -17,7 +17,8 @@ export async function settle(store: Store, run: HeldRun): Promise<void> {
   if (state === 'aborted') {
     for (const {id} of children.filter(child => !child.isJoined)) {
       const [child] = await store.queue.find(id);
-      if (child && !isOver(child.state)) await deliver(store, id, 'its parent', {type: 'abort', run: id}).catch(() => {});
+      if (child && !isOver(child.state))
+        await deliver(store, id, 'its parent', {type: 'abort', run: id}).catch(() => {});
     }
   }
   if (isOver(state) && needsTeardown && workspace && pin?.project.teardown) {
@@ -56,7 +57,11 @@ export async function deliver(store: Store, runId: string, actor: string, action
     if (await tend(store, runId)) break;
     if (Date.now() > deadline) {
       const message = `The process that holds run ${shortId(runId)} does not answer. The action waits in the run's inbox.`;
-      throw new HarnessError({code: 'holder-silent', message, next: 'See `harness service status`; the service may be suspended.'});
+      throw new HarnessError({
+        code: 'holder-silent',
+        message,
+        next: 'See `harness service status`; the service may be suspended.',
+      });
     }
     signal(home, 'work');
     await sleep(wait);

@@ -23,7 +23,11 @@ const BUCKETS: Record<State, Bucket> = {
 function isInGate({state, decision}: RunState): boolean {
   const step = decision?.step;
   if (state !== 'running' || !step) return false;
-  return step.type === 'gates' || (step.type === 'turn' && step.roles.every(role => !isWriter(role) && role !== 'planner' && role !== 'risk-classifier'));
+  return (
+    step.type === 'gates' ||
+    (step.type === 'turn' &&
+      step.roles.every(role => !isWriter(role) && role !== 'planner' && role !== 'risk-classifier'))
+  );
 }
 
 function runningNote(run: RunState): string {
@@ -93,6 +97,7 @@ export const entryOf = ({state: run, end}: Stored): Entry => ({
   hasStarted: run.base !== null,
   inPlace: run.task.inPlace,
   maxParallel: run.task.maxParallel,
-  waitsFor: run.state === 'waiting_children' ? run.children.filter(child => !child.isJoined).map(child => child.id) : [],
+  waitsFor:
+    run.state === 'waiting_children' ? run.children.filter(child => !child.isJoined).map(child => child.id) : [],
   spending: run.turns.map(({at, tokens}) => ({at, tokens})),
 });

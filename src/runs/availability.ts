@@ -5,21 +5,30 @@ type Rule = (run: RunView) => string | undefined;
 
 const unless = (applies: boolean, why: string): string | undefined => (applies ? undefined : why);
 const is = ({state}: RunView): string => `it is ${state.replace('_', ' ')}`;
-const ownBranch = (run: RunView): string | undefined => unless(run.parent === null, 'A child task has no branch of its own');
+const ownBranch = (run: RunView): string | undefined =>
+  unless(run.parent === null, 'A child task has no branch of its own');
 const isWaiting = ({state}: RunView): boolean => ['retry_wait', 'awaiting_approval', 'awaiting_input'].includes(state);
 
 const RULES: Partial<Record<Action['type'], Rule>> = {
   approve: run => unless(run.wait?.kind === 'approval', `Nothing to approve: ${is(run)}`),
   reject: run => unless(run.wait?.kind === 'approval', `Nothing to reject: ${is(run)}`),
-  repair: run => unless(run.wait?.reasons.some(reason => reason.subject) ?? false, 'No finding or red check waits to be repaired'),
+  repair: run =>
+    unless(run.wait?.reasons.some(reason => reason.subject) ?? false, 'No finding or red check waits to be repaired'),
   answer: run => unless(run.wait?.kind === 'question', `No question to answer: ${is(run)}`),
   steer: run => unless(!isOver(run.state), `Nothing to steer: ${is(run)}; revise it instead`),
-  revise: run => ownBranch(run) ?? unless(isOver(run.state) || run.bucket === 'needs_input', 'It is still at work; steer it instead'),
-  'ci-failed': run => ownBranch(run) ?? unless(run.state === 'completed', `Only a completed run has a branch to test: ${is(run)}`),
+  revise: run =>
+    ownBranch(run) ??
+    unless(isOver(run.state) || run.bucket === 'needs_input', 'It is still at work; steer it instead'),
+  'ci-failed': run =>
+    ownBranch(run) ?? unless(run.state === 'completed', `Only a completed run has a branch to test: ${is(run)}`),
   retry: run => unless(isStopped(run.state) || isWaiting(run), `Nothing to retry: ${is(run)}`),
-  resume: run => unless(isStopped(run.state) || isWaiting(run) || run.state === 'queued', `Nothing to resume: ${is(run)}`),
+  resume: run =>
+    unless(isStopped(run.state) || isWaiting(run) || run.state === 'queued', `Nothing to resume: ${is(run)}`),
   abort: run => unless(run.state !== 'completed' && run.state !== 'aborted', `Already ${run.state}`),
-  sync: run => ownBranch(run) ?? unless(run.base !== null, 'It has not started, and will start from the latest base') ?? unless(!isStopped(run.state), 'It is stopped; retry it first'),
+  sync: run =>
+    ownBranch(run) ??
+    unless(run.base !== null, 'It has not started, and will start from the latest base') ??
+    unless(!isStopped(run.state), 'It is stopped; retry it first'),
   hold: run => unless(run.workspace !== null, 'It has no workspace'),
   priority: run => unless(!isOver(run.state), `Priority no longer matters: ${is(run)}`),
 };

@@ -151,6 +151,8 @@ export type RunState = {
   readonly recoveries: number;
   readonly hasFailedTurn: boolean;
 
+  /** A commit was begun and not recorded, so the branch may already hold it. */
+  readonly isCommitting: boolean;
   readonly commit: string | null;
   readonly landing: Landing | null;
   readonly landedAt: number | null;

@@ -20,12 +20,30 @@ function parse(text: string, mask: Mask): unknown {
 }
 
 /** What a model's answer means for the run, and `keep`, which stores the role's artifacts. */
-export function readAnswer({run, scope}: StepContext, role: Role, text: string, ms: number): {event: RunEvent; keep: () => void} {
+export function readAnswer(
+  {run, scope}: StepContext,
+  role: Role,
+  text: string,
+  ms: number,
+): {event: RunEvent; keep: () => void} {
   const row = ROLES[role];
   const result = parse(text, scope.mask);
-  const problem = result === undefined ? 'it is not JSON' : row.validate(result) ? row.contradiction?.(result) : mismatchOf(row.validate).text;
+  const problem =
+    result === undefined
+      ? 'it is not JSON'
+      : row.validate(result)
+        ? row.contradiction?.(result)
+        : mismatchOf(row.validate).text;
   if (problem) {
-    return {event: {type: 'output.invalid', role, problem: head(problem, 300), text: head(scope.mask(text), LIMITS.answerTextChars)}, keep: () => {}};
+    return {
+      event: {
+        type: 'output.invalid',
+        role,
+        problem: head(problem, 300),
+        text: head(scope.mask(text), LIMITS.answerTextChars),
+      },
+      keep: () => {},
+    };
   }
   return {
     event: row.event(result, {tree: prepared(run.state).tree, ms}),

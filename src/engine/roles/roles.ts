@@ -2,13 +2,20 @@ import plannerSchema from '../../../schemas/roles/planner.json' with {type: 'jso
 import riskSchema from '../../../schemas/roles/risk.json' with {type: 'json'};
 import verifierSchema from '../../../schemas/roles/verifier.json' with {type: 'json'};
 import writerSchema from '../../../schemas/roles/writer.json' with {type: 'json'};
-import type {PlannerResult, RiskResult, Role, RunEvent, VerifierResult, WriterResult} from '../../core/generated/types.js';
+import {planText} from '../../context/plan-text.js';
+import type {
+  PlannerResult,
+  RiskResult,
+  Role,
+  RunEvent,
+  VerifierResult,
+  WriterResult,
+} from '../../core/generated/types.js';
 import validatePlan from '../../core/generated/validate-PlannerResult.js';
 import validateRisk from '../../core/generated/validate-RiskResult.js';
 import validateVerdict from '../../core/generated/validate-VerifierResult.js';
 import validateWork from '../../core/generated/validate-WriterResult.js';
 import type {Validator} from '../../core/validate.js';
-import {planText} from '../../context/plan-text.js';
 import {fingerprint} from '../../gates/fingerprint.js';
 import type {Verifier} from '../router/facts.js';
 
@@ -45,10 +52,22 @@ const writer = (role: Role, artifact: string): RoleRow<WriterResult> => ({
 const verifier = (gate: Verifier, artifact: string): RoleRow<VerifierResult> => ({
   schema: verifierSchema,
   validate: validateVerdict,
-  contradiction: ({verdict, blockers}) => (verdict === 'works' && blockers.length > 0 ? 'the verdict is works, yet `blockers` is not empty' : undefined),
+  contradiction: ({verdict, blockers}) =>
+    verdict === 'works' && blockers.length > 0 ? 'the verdict is works, yet `blockers` is not empty' : undefined,
   event: ({verdict, summary, blockers, evidence}, {tree, ms}) => ({
     type: 'gate.finished',
-    verdict: {gate, tree, verdict, summary, blockers, evidence, fingerprint: fingerprint(...blockers), checks: [], findings: [], ms},
+    verdict: {
+      gate,
+      tree,
+      verdict,
+      summary,
+      blockers,
+      evidence,
+      fingerprint: fingerprint(...blockers),
+      checks: [],
+      findings: [],
+      ms,
+    },
   }),
   artifacts: result => ({[artifact]: result}),
 });

@@ -22,7 +22,12 @@ export function spentPart(spent: Allowance, budget: Allowance, turn: string): st
 }
 
 /** A turn can overshoot a budget, so an extension counts from what was spent. */
-export function extensionOf(limit: Limit, spent: Allowance, budget: Allowance, turn: string): Pick<Reason, 'extends' | 'allows'> {
+export function extensionOf(
+  limit: Limit,
+  spent: Allowance,
+  budget: Allowance,
+  turn: string,
+): Pick<Reason, 'extends' | 'allows'> {
   const more = allowanceOf(limit);
   const overshoot = {tokens: Math.max(0, spent.tokens - budget.tokens), ms: Math.max(0, spent.ms - budget.ms)};
   return {

@@ -13,12 +13,16 @@ export function modeOf({task, widened}: RunState): 'fast' | 'full' | 'goal' {
 
 export const canWiden = (run: RunState): boolean => run.task.mode === 'auto' && run.widened === null;
 
-export const usesRole = (run: RunState, role: Role): boolean => policyOf(run).routing.modes[modeOf(run)].roles.includes(role);
+export const usesRole = (run: RunState, role: Role): boolean =>
+  policyOf(run).routing.modes[modeOf(run)].roles.includes(role);
 
 /** Rules set the floor, and a model can only raise it. */
 export function riskOf({change, raisedRisk}: RunState): {risk: Risk; reasons: readonly string[]} {
   if (!change || isRiskier(raisedRisk.risk, change.risk)) return raisedRisk;
-  return {risk: change.risk, reasons: [...change.riskReasons, ...(raisedRisk.risk === change.risk ? raisedRisk.reasons : [])]};
+  return {
+    risk: change.risk,
+    reasons: [...change.riskReasons, ...(raisedRisk.risk === change.risk ? raisedRisk.reasons : [])],
+  };
 }
 
 export const hasChange = (run: RunState): boolean => run.tree !== run.base?.tree;
@@ -39,7 +43,9 @@ export const CODE_GATES = ['quality', 'security'] as const;
 export function verifiersOf(run: RunState): Verifier[] {
   const {change} = run;
   if (!change) return [];
-  return (Object.keys(WANTED) as Verifier[]).filter(role => usesRole(run, role) && WANTED[role](change, riskOf(run).risk));
+  return (Object.keys(WANTED) as Verifier[]).filter(
+    role => usesRole(run, role) && WANTED[role](change, riskOf(run).risk),
+  );
 }
 
 export const gatesOf = (run: RunState): Gate[] => [...CODE_GATES, ...verifiersOf(run)];

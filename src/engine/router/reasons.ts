@@ -24,25 +24,32 @@ function reasonsOfVerdict({gate, tree, verdict, checks, summary, blockers}: Verd
   const redOnBase = checks.filter(check => check.status === 'failed_on_base' && gate === 'quality');
   const cannotRun = checks.filter(check => check.status === 'cannot_run');
   const reasons: Reason[] = [
-    ...redOnBase.map((check): Reason => ({
-      id: `${gate}:base-red:${check.name}:${tree}`,
-      kind: 'base-red',
-      text: `The check "${check.name}" fails, and fails the same way on the base commit.`,
-      allows: `committing with "${check.name}" still red`,
-      loop: 'quality',
-      subject: checkSubject(check),
-    })),
-    ...cannotRun.map(({name, problem}): Reason => ({
-      id: `${gate}:cannot-run:${name}:${tree}`,
-      kind: 'unavailable',
-      text: `The check "${name}" cannot run. ${problem?.message ?? ''} ${problem?.next ?? ''}`.trim(),
-      allows: `committing without "${name}" having run`,
-    })),
+    ...redOnBase.map(
+      (check): Reason => ({
+        id: `${gate}:base-red:${check.name}:${tree}`,
+        kind: 'base-red',
+        text: `The check "${check.name}" fails, and fails the same way on the base commit.`,
+        allows: `committing with "${check.name}" still red`,
+        loop: 'quality',
+        subject: checkSubject(check),
+      }),
+    ),
+    ...cannotRun.map(
+      ({name, problem}): Reason => ({
+        id: `${gate}:cannot-run:${name}:${tree}`,
+        kind: 'unavailable',
+        text: `The check "${name}" cannot run. ${problem?.message ?? ''} ${problem?.next ?? ''}`.trim(),
+        allows: `committing without "${name}" having run`,
+      }),
+    ),
   ];
   // Missing browser evidence is reported with the result rather than asked about.
   if (verdict !== 'unavailable' || cannotRun.length > 0 || gate === 'frontend-qa') return reasons;
   const text = `The ${gate} gate could not check this: ${blockers.join('; ') || summary}`;
-  return [...reasons, {id: `${gate}:unavailable:${tree}`, kind: 'unavailable', text, allows: `committing without the ${gate} gate`}];
+  return [
+    ...reasons,
+    {id: `${gate}:unavailable:${tree}`, kind: 'unavailable', text, allows: `committing without the ${gate} gate`},
+  ];
 }
 
 /** Every ground for approval of the present tree, accepted or not. All but findings name the tree in their id. */
@@ -62,15 +69,22 @@ export function reasonsOf(run: RunState): Reason[] {
     text: `Protected files changed: ${some(paths, 10)}.`,
     allows: 'committing these edits to protected files',
   };
-  const findings = atLeast(findingsOf(run), policyOf(run).routing.security.ask).map((finding): Reason => ({
-    id: `finding:${finding.id}`,
-    kind: 'finding',
-    text: describeFinding(finding),
-    allows: 'this finding, for as long as its hunk stands',
-    loop: 'security',
-    subject: findingSubject(finding),
-  }));
-  return [...(risk === 'high' ? [highRisk] : []), ...(paths.length > 0 ? [isProtected] : []), ...findings, ...verdictsOf(run).flatMap(reasonsOfVerdict)];
+  const findings = atLeast(findingsOf(run), policyOf(run).routing.security.ask).map(
+    (finding): Reason => ({
+      id: `finding:${finding.id}`,
+      kind: 'finding',
+      text: describeFinding(finding),
+      allows: 'this finding, for as long as its hunk stands',
+      loop: 'security',
+      subject: findingSubject(finding),
+    }),
+  );
+  return [
+    ...(risk === 'high' ? [highRisk] : []),
+    ...(paths.length > 0 ? [isProtected] : []),
+    ...findings,
+    ...verdictsOf(run).flatMap(reasonsOfVerdict),
+  ];
 }
 
 export const openReasons = (run: RunState): Reason[] => reasonsOf(run).filter(({id}) => !isAccepted(run, id));

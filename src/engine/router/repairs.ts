@@ -17,7 +17,8 @@ export type Defect = {
   readonly isOptional?: boolean;
 };
 
-const describeCheck = ({name, command, output}: CheckResult): string => `The check "${name}" failed.\n$ ${command}\n${output}`;
+const describeCheck = ({name, command, output}: CheckResult): string =>
+  `The check "${name}" failed.\n$ ${command}\n${output}`;
 
 function qualityDefect(run: RunState): Omit<Defect, 'loop'> | undefined {
   const verdict = verdictOf(run, 'quality');
@@ -27,7 +28,12 @@ function qualityDefect(run: RunState): Omit<Defect, 'loop'> | undefined {
   const red = [...failed, ...redOnBase.filter(check => run.sentToRepair.includes(checkSubject(check)))];
   if (red.length === 0 && (verdict.verdict !== 'broken' || redOnBase.length > 0)) return undefined;
   const text = red.map(describeCheck).join('\n\n') || verdict.summary;
-  return {fingerprint: verdict.fingerprint, summary: verdict.summary, text, isOptional: red.length > 0 && failed.length === 0};
+  return {
+    fingerprint: verdict.fingerprint,
+    summary: verdict.summary,
+    text,
+    isOptional: red.length > 0 && failed.length === 0,
+  };
 }
 
 function securityDefect(run: RunState): Omit<Defect, 'loop'> | undefined {
@@ -35,7 +41,11 @@ function securityDefect(run: RunState): Omit<Defect, 'loop'> | undefined {
   const verdict = verdictOf(run, 'security');
   if (!verdict || findings.length === 0) return undefined;
   const failed = verdict.checks.filter(check => check.status.startsWith('failed'));
-  const text = ['A person refused these findings. Meet the goal without them.', ...findings.map(describeFinding), ...failed.map(describeCheck)];
+  const text = [
+    'A person refused these findings. Meet the goal without them.',
+    ...findings.map(describeFinding),
+    ...failed.map(describeCheck),
+  ];
   return {fingerprint: verdict.fingerprint, summary: verdict.summary, text: text.join('\n'), isOptional: true};
 }
 
@@ -54,7 +64,8 @@ const REVIEWERS: readonly string[] = ['architecture', 'semantic', 'reviewer'];
 
 /** The one repair loop has a row for each kind. Their order is their precedence. */
 const LOOPS: Record<LoopKind, (run: RunState) => Omit<Defect, 'loop'> | undefined> = {
-  ci: ({ci, tree}) => (ci?.tree === tree ? {fingerprint: 'ci', summary: 'CI failed on this tree.', text: ci.log} : undefined),
+  ci: ({ci, tree}) =>
+    ci?.tree === tree ? {fingerprint: 'ci', summary: 'CI failed on this tree.', text: ci.log} : undefined,
   quality: qualityDefect,
   security: securityDefect,
   review: run => objections(verdictsOf(run).filter(({gate}) => REVIEWERS.includes(gate))),
@@ -65,7 +76,8 @@ const loopOf = (run: RunState, {loop}: Defect) => run.loops[loop] ?? NEW_LOOP;
 const keyOf = (run: RunState, {fingerprint}: Defect): string => `${fingerprint}:${run.tree}`;
 const isCapped = ({loop, isOptional}: Defect): boolean => loop !== 'ci' && !isOptional;
 
-export const isStuck = (run: RunState, defect: Defect): boolean => loopOf(run, defect).seen.includes(keyOf(run, defect));
+export const isStuck = (run: RunState, defect: Defect): boolean =>
+  loopOf(run, defect).seen.includes(keyOf(run, defect));
 
 export const isModeSpent = (run: RunState, defect: Defect): boolean =>
   isCapped(defect) && run.repairs >= policyOf(run).routing.modes[modeOf(run)].repairs;
@@ -96,5 +108,10 @@ export const loopReason = (run: RunState, defect: Defect, why: string): Reason =
   kind: 'loop',
   text: `${why}: ${start(oneLine(defect.summary), 600)}`,
   loop: defect.loop,
-  ...extensionOf(policyOf(run).routing.extension.loop, loopOf(run, defect).spent, loopBudgetOf(run, defect.loop), 'repair'),
+  ...extensionOf(
+    policyOf(run).routing.extension.loop,
+    loopOf(run, defect).spent,
+    loopBudgetOf(run, defect.loop),
+    'repair',
+  ),
 });

@@ -6,7 +6,11 @@ import {type Moment, RULES} from './rules.js';
 
 export type Decision = {readonly rule: string; readonly step: Step};
 
-type Guard = {readonly id: string; readonly says: string; readonly step: (run: RunState, roles: Role[]) => Step | false | undefined};
+type Guard = {
+  readonly id: string;
+  readonly says: string;
+  readonly step: (run: RunState, roles: Role[]) => Step | false | undefined;
+};
 
 /** These come before a model turn, and before nothing else: a spent budget never stops a check or the commit. */
 const BEFORE_A_TURN: readonly Guard[] = [
@@ -22,13 +26,17 @@ const BEFORE_A_TURN: readonly Guard[] = [
     id: 'set-up-needed',
     says: "The project's set-up runs before the first turn, and again before a writer when a lock file has changed.",
     step: ({pin, setUp, tree}, roles) =>
-      pin?.project.setup !== undefined && (setUp === null || (setUp.tree !== tree && roles.some(isWriter))) && {type: 'set-up'},
+      pin?.project.setup !== undefined &&
+      (setUp === null || (setUp.tree !== tree && roles.some(isWriter))) && {type: 'set-up'},
   },
 ];
 
 export const ALL_RULES: readonly {readonly id: string; readonly says: string}[] = [...RULES, ...BEFORE_A_TURN];
 
-function firstOf<Row extends {id: string}>(rows: readonly Row[], apply: (row: Row) => Step | false | null | undefined): Decision | undefined {
+function firstOf<Row extends {id: string}>(
+  rows: readonly Row[],
+  apply: (row: Row) => Step | false | null | undefined,
+): Decision | undefined {
   for (const row of rows) {
     const step = apply(row);
     if (step) return {rule: row.id, step};

@@ -17,7 +17,8 @@ function landingOf(run: RunState, remote: string | null): Landing {
   const [base, branch] = [prepared(run).base.branch, run.task.branch].map(shellQuote);
   const commands = [`${git} switch ${base}`, `${git} merge ${branch}`];
   if (remote === null) return {why: 'The repository has no remote, so there is no pull request.', commands};
-  if (riskOf(run).risk === 'high') return {why: 'High-risk work is never pushed, so there is no pull request.', commands};
+  if (riskOf(run).risk === 'high')
+    return {why: 'High-risk work is never pushed, so there is no pull request.', commands};
   return {why: 'harness does not push, so there is no pull request until you open one.', commands};
 }
 
@@ -37,14 +38,22 @@ export async function commit({store, run, scope}: StepContext): Promise<void> {
     async () => {
       const message = verdictOf(run.state, 'quality')?.message ?? commitMessageOf(run.state);
       const isCommitted = head !== run.state.base?.commit && (await isTheResult(head));
-      const made = isCommitted ? head : await makeCommit(scope, {tree, parents: merging ? [head, merging] : [head], message});
+      const made = isCommitted
+        ? head
+        : await makeCommit(scope, {tree, parents: merging ? [head, merging] : [head], message});
       await moveBranch(scope, workspace, task.branch, made, tip ?? undefined);
       return made;
     },
   );
   await alignHead(scope, workspace, sha);
   const landing = landingOf(run.state, readHome(store.home).repos.get(task.repo)?.remote ?? null);
-  const verdict = {tree, commit: sha, risk: riskOf(run.state).risk, gates: verdictsOf(run.state), approvals: run.state.approvals};
+  const verdict = {
+    tree,
+    commit: sha,
+    risk: riskOf(run.state).risk,
+    gates: verdictsOf(run.state),
+    approvals: run.state.approvals,
+  };
   writeArtifacts(run.dir, scope.policy, 'report', {'verdict.json': verdict, 'report.md': reportOf(run.state)});
   run.record({type: 'run.completed', commit: sha, landing});
 }

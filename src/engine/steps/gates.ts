@@ -13,7 +13,9 @@ type Result = {readonly verdict: Verdict; readonly more?: RunEvent};
 
 export function commitMessageOf({report, task, merging, base, notes}: RunState): string {
   const written = report?.commit_message.trim() || [...titleOf(task.goal)].slice(0, 300).join('');
-  return merging && notes.length === 0 && base ? `Merge branch '${base.branch}' into ${task.branch}\n\n${written}` : written;
+  return merging && notes.length === 0 && base
+    ? `Merge branch '${base.branch}' into ${task.branch}\n\n${written}`
+    : written;
 }
 
 async function quality({run, scope}: StepContext): Promise<Result> {
@@ -40,7 +42,12 @@ async function security({run, scope}: StepContext): Promise<Result> {
       gate: 'security',
       tree,
       verdict: serious.length > 0 ? 'broken' : couldNotRun ? 'unavailable' : 'works',
-      summary: serious.length > 0 ? `${plural(serious.length, 'finding')} for a person to judge` : couldNotRun ? 'a security command cannot run' : 'nothing found',
+      summary:
+        serious.length > 0
+          ? `${plural(serious.length, 'finding')} for a person to judge`
+          : couldNotRun
+            ? 'a security command cannot run'
+            : 'nothing found',
       blockers: serious.map(describeFinding),
       evidence: [`scanned ${plural(run.state.change?.fileCount ?? 0, 'changed file')}`],
       fingerprint: hashOf(serious.map(({id}) => id)),

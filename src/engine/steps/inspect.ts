@@ -23,13 +23,19 @@ async function newCommits(scope: Scope, run: RunState, tip: string | null, works
   const {base, head} = prepared(run);
   const history = {type: 'history.changed', base, head, tip, merging: run.merging, why: 'person'} as const;
   if (tip !== null && tip !== run.tip) {
-    const [from, to, under] = await Promise.all([treeOf(scope, run.tip ?? head), treeOf(scope, tip), baseUnder(scope, base, tip)]);
+    const [from, to, under] = await Promise.all([
+      treeOf(scope, run.tip ?? head),
+      treeOf(scope, tip),
+      baseUnder(scope, base, tip),
+    ]);
     const moved = {...history, base: under, head: tip};
     // An in-place run shares the person's files, so they already hold the commit.
     return run.task.inPlace ? [moved] : [moved, {type: 'tree.moving', from, to, why: 'merge'}];
   }
   if (tip !== run.tip) return [history];
-  return workspaceHead !== head && (await isAncestor(scope, head, workspaceHead)) ? [{...history, head: workspaceHead}] : [];
+  return workspaceHead !== head && (await isAncestor(scope, head, workspaceHead))
+    ? [{...history, head: workspaceHead}]
+    : [];
 }
 
 const nestedRepository = (path: string): Finding => ({
@@ -54,7 +60,8 @@ export async function inspect({run, scope}: StepContext): Promise<void> {
   if (events.length > 0) return run.record(...events);
   const known = run.state.findings.filter(({rule}) => rule === 'nested-repository');
   const isDescribed = run.state.change !== null || tree === base.tree;
-  if (tree === run.state.tree && isDescribed && known.length === nested.length) return run.record({type: 'tree.unchanged'});
+  if (tree === run.state.tree && isDescribed && known.length === nested.length)
+    return run.record({type: 'tree.unchanged'});
   const [change, findings] = await Promise.all([describeChange(scope, base, tree), scanChange(scope, base, tree)]);
   run.record({type: 'tree.inspected', change, findings: [...findings, ...nested.map(nestedRepository)]});
 }

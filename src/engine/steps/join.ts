@@ -17,17 +17,29 @@ export async function handOver({run, scope}: StepContext): Promise<void> {
   const outside = touched.filter(path => !isWithin(path, paths));
   if (outside.length > 0) {
     const message = `It changed ${some(outside)}, outside its paths (${some(paths) || 'none'}).`;
-    throw new HarnessError({code: 'out-of-scope', class: 'policy_block', message, next: 'Its parent is told, and goes on without this patch.'});
+    throw new HarnessError({
+      code: 'out-of-scope',
+      class: 'policy_block',
+      message,
+      next: 'Its parent is told, and goes on without this patch.',
+    });
   }
   run.record({type: 'run.completed', commit: null, landing: null});
 }
 
 async function eventsOf({store, run, scope}: StepContext, child: Child): Promise<RunEvent[]> {
   const name = `The child task ${shortId(child.id)} ("${titleOf(child.goal).slice(0, 200)}")`;
-  const note = (text: string): RunEvent => ({type: 'note.added', note: {kind: 'children', role: child.role, text, attachments: []}});
+  const note = (text: string): RunEvent => ({
+    type: 'note.added',
+    note: {kind: 'children', role: child.role, text, attachments: []},
+  });
   const [view] = await store.queue.find(child.id);
   if (view?.state !== 'completed') {
-    return [note(`${name} stopped, and nothing of it was applied: ${view?.error?.message ?? 'it is gone.'} Do what is still needed of it yourself.`)];
+    return [
+      note(
+        `${name} stopped, and nothing of it was applied: ${view?.error?.message ?? 'it is gone.'} Do what is still needed of it yourself.`,
+      ),
+    ];
   }
   const {tree} = prepared(run.state);
   const {state} = readRun(store.home, child.id);

@@ -10,10 +10,14 @@ import type {StepContext} from '../step-context.js';
 export async function pin({store: {home}, run}: StepContext): Promise<void> {
   const {id, task} = run.state;
   const inherited = task.parent && !run.state.pin ? readRun(home, task.parent.run).state.pin : null;
-  const [policy, project] = inherited ? [inherited.policy, inherited.project] : await Promise.all([loadPolicy(home), loadProject(task.repo)]);
+  const [policy, project] = inherited
+    ? [inherited.policy, inherited.project]
+    : await Promise.all([loadPolicy(home), loadProject(task.repo)]);
   const widening = inherited ? null : wideningOf(project);
   const unconfirmed = widening?.hash === readHome(home).confirmed.get(task.repo) ? null : widening;
-  writeArtifacts(run.dir, policy, 'intake', {'issue.json': {id, goal: task.goal, repo: task.repo, branch: task.branch, mode: task.mode}});
+  writeArtifacts(run.dir, policy, 'intake', {
+    'issue.json': {id, goal: task.goal, repo: task.repo, branch: task.branch, mode: task.mode},
+  });
   run.record({type: 'run.pinned', policy, project: {...project}, unconfirmed});
 }
 

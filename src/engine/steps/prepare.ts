@@ -22,7 +22,10 @@ export async function prepare(context: StepContext): Promise<void> {
   const workspace = await createWorkspace(scope, head, {inPlace: task.inPlace, branch: task.branch});
   if (isNew) return run.record({type: 'workspace.ready', workspace});
   const to = moving?.to ?? saved?.tree ?? (run.state.tree as string);
-  run.record({type: 'workspace.ready', workspace}, {type: 'tree.moving', from: await treeOf(scope, head), to, why: 'restore'});
+  run.record(
+    {type: 'workspace.ready', workspace},
+    {type: 'tree.moving', from: await treeOf(scope, head), to, why: 'restore'},
+  );
 }
 
 export async function moveTree({run, scope}: StepContext): Promise<void> {
@@ -42,7 +45,12 @@ export async function setUp({run, scope, tell}: StepContext): Promise<void> {
   } catch (error) {
     // The agent's own change may have broken set-up, and then the agent is the one to put it right.
     if (tree === base.tree || !(error instanceof HarnessError) || error.code !== 'setup-failed') throw error;
-    tell.line({level: 'warn', source: 'harness', text: 'Set-up failed on the changed tree', detail: scope.mask(error.message)});
+    tell.line({
+      level: 'warn',
+      source: 'harness',
+      text: 'Set-up failed on the changed tree',
+      detail: scope.mask(error.message),
+    });
   }
   // What set-up leaves in plain sight, such as a rewritten lock file, is not the agent's change.
   if (key !== lastKey && !workspace.inPlace) {

@@ -17,7 +17,9 @@ export const isWithin = (path: string, prefixes: readonly string[]): boolean =>
   prefixes.some(prefix => segmentsOf(prefix).every((part, at) => segmentsOf(path)[at] === part));
 
 const isBadPrefix = (path: string): boolean =>
-  path.startsWith('/') || segmentsOf(path).length === 0 || segmentsOf(path).some(part => part === '..' || part.toLowerCase() === '.git');
+  path.startsWith('/') ||
+  segmentsOf(path).length === 0 ||
+  segmentsOf(path).some(part => part === '..' || part.toLowerCase() === '.git');
 
 function refusalOf(run: RunState, {goal, paths, relation}: Proposal, admitted: number): string | undefined {
   const limits = policyOf(run).routing.children;
@@ -26,7 +28,8 @@ function refusalOf(run: RunState, {goal, paths, relation}: Proposal, admitted: n
   if (run.children.length + admitted >= limits.per_run) return `a run has at most ${limits.per_run} children`;
   if (goal.trim() === '' || goal.length > LIMITS.goalChars) return 'its goal is empty or too long';
   if (paths.length === 0 && relation !== 'investigation') return 'it names no paths';
-  if (paths.length > limits.paths || paths.some(isBadPrefix)) return `it needs at most ${limits.paths} relative paths, without .. or .git`;
+  if (paths.length > limits.paths || paths.some(isBadPrefix))
+    return `it needs at most ${limits.paths} relative paths, without .. or .git`;
   return parent && !paths.every(path => isWithin(path, parent.paths)) ? 'its paths are outside your own' : undefined;
 }
 
@@ -45,14 +48,34 @@ export async function spawnChildren({store, run, scope}: StepContext): Promise<v
     const isRepeat = [...run.state.children, ...admitted].some(child => child.id === childId);
     const refusal = isRepeat ? 'it repeats an earlier one' : refusalOf(run.state, proposal, admitted.length);
     if (refusal) {
-      refused.push(`The child task "${titleOf(goal).slice(0, 200)}" was not started: ${refusal}. Do what is still needed of it yourself.`);
+      refused.push(
+        `The child task "${titleOf(goal).slice(0, 200)}" was not started: ${refusal}. Do what is still needed of it yourself.`,
+      );
       continue;
     }
     const parent = {run: id, root: task.parent?.root ?? id, depth: (task.parent?.depth ?? 0) + 1, relation, paths};
-    const own = {goal, key, parent, mode: 'fast', base: start, baseName: base.branch, after: [], attachments: [], plan: false, inPlace: false, batch: null} satisfies Partial<Task>;
+    const own = {
+      goal,
+      key,
+      parent,
+      mode: 'fast',
+      base: start,
+      baseName: base.branch,
+      after: [],
+      attachments: [],
+      plan: false,
+      inPlace: false,
+      batch: null,
+    } satisfies Partial<Task>;
     admitted.push({id: childId, goal, role, tree, task: {...task, ...own}});
   }
-  await addRuns(store, admitted.map(child => ({id: child.id, task: child.task, attachments: []})), scope.mask);
-  const notes = refused.map((text): RunEvent => ({type: 'note.added', note: {kind: 'children', role, text, attachments: []}}));
+  await addRuns(
+    store,
+    admitted.map(child => ({id: child.id, task: child.task, attachments: []})),
+    scope.mask,
+  );
+  const notes = refused.map(
+    (text): RunEvent => ({type: 'note.added', note: {kind: 'children', role, text, attachments: []}}),
+  );
   run.record({type: 'children.started', children: admitted.map(({task: _task, ...child}) => child)}, ...notes);
 }

@@ -34,16 +34,26 @@ async function onTopOf(scope: Scope, base: Base, earlier: readonly RunState[]): 
     const {tree, conflicts} = await mergeInto(scope, start, tip);
     if (conflicts.length > 0) {
       const message = `Run ${shortId(id)} conflicts with another that this one comes after, in ${some(conflicts)}.`;
-      throw new HarnessError({code: 'after-conflict', message, next: 'Land one of them and sync the other, then retry this run.'});
+      throw new HarnessError({
+        code: 'after-conflict',
+        message,
+        next: 'Land one of them and sync the other, then retry this run.',
+      });
     }
-    start = {...base, tree, commit: await makeCommit(scope, {tree, parents: [start.commit, tip], message: `Merge ${task.branch}`})};
+    start = {
+      ...base,
+      tree,
+      commit: await makeCommit(scope, {tree, parents: [start.commit, tip], message: `Merge ${task.branch}`}),
+    };
   }
   return start ?? base;
 }
 
 /** The commit that a run starts from, and the risk that it inherits with it. */
 export async function startingPoint(scope: Scope, {task}: RunState): Promise<RunEvent> {
-  const earlier = task.after.map(id => readRun(scope.home, id).state).filter(run => run.task.repo === task.repo && run.commit);
+  const earlier = task.after
+    .map(id => readRun(scope.home, id).state)
+    .filter(run => run.task.repo === task.repo && run.commit);
   const own = task.base ? await baseAt(scope, task.base) : await fetchBase(scope);
   const base = await onTopOf(scope, {...own, branch: task.baseName ?? own.branch}, earlier);
   const inherited = base.commit === own.commit ? [] : earlier.map(run => ({id: run.id, risk: riskOf(run).risk}));

@@ -1,9 +1,9 @@
 import type {Step} from '../../core/generated/types.js';
 import type {StepContext} from '../step-context.js';
-import {handOver, joinChildren} from './join.js';
 import {commit} from './commit.js';
 import {runGates} from './gates.js';
 import {inspect} from './inspect.js';
+import {handOver, joinChildren} from './join.js';
 import {confirmSandbox, pin} from './pin.js';
 import {moveTree, prepare, setUp} from './prepare.js';
 import {spawnChildren} from './spawn.js';

@@ -1,9 +1,9 @@
 import {join} from 'node:path';
+import {promptFor} from '../../context/prompt.js';
 import {HarnessError} from '../../core/errors.js';
 import type {Choice, Pause, Role, RunEvent} from '../../core/generated/types.js';
 import {head} from '../../core/text.js';
 import {stopwatch, toMs} from '../../core/time.js';
-import {promptFor} from '../../context/prompt.js';
 import {warmGate} from '../../gates/setup.js';
 import {writeRunFile} from '../../runs/artifacts.js';
 import {attachmentsDir, isImage} from '../../runs/attachments.js';
@@ -24,17 +24,32 @@ function threadFor({threads, tree}: RunState, role: Role): Thread | undefined {
   return thread && (isWriter(role) || (thread.isOpen && thread.tree === tree)) ? thread : undefined;
 }
 
-async function compose({run, scope, tell}: StepContext, runtime: Runtime, role: Role, number: () => number): Promise<Turn> {
+async function compose(
+  {run, scope, tell}: StepContext,
+  runtime: Runtime,
+  role: Role,
+  number: () => number,
+): Promise<Turn> {
   const thread = threadFor(run.state, role);
   const state = thread ? run.state : {...run.state, invalid: {}};
   const invalid = state.invalid[role];
   if (invalid && invalid.count > scope.policy.recovery.output_repairs) {
     const message = `The ${role}'s answer did not fit its schema, even when restated: ${invalid.problem}.`;
-    throw new HarnessError({code: 'invalid-output', class: 'invalid_output', message, next: 'Its work is kept. Retry, or use a model with structured output.'});
+    throw new HarnessError({
+      code: 'invalid-output',
+      class: 'invalid_output',
+      message,
+      next: 'Its work is kept. Retry, or use a model with structured output.',
+    });
   }
   const picked = profileFor(state, role);
   const model = await runtime.model(scope, picked.profile);
-  const choice: Choice = {runtime: runtime.name, ...picked, ...model, ...(state.task.model && {model: state.task.model, reason: 'chosen with --model'})};
+  const choice: Choice = {
+    runtime: runtime.name,
+    ...picked,
+    ...model,
+    ...(state.task.model && {model: state.task.model, reason: 'chosen with --model'}),
+  };
   const {prompt, attachments} = await promptFor(scope, state, role, thread);
   const audit = openAudit(run.dir);
   return {
@@ -49,8 +64,14 @@ async function compose({run, scope, tell}: StepContext, runtime: Runtime, role: 
     answerOnly: invalid !== undefined,
     onThread: id => id !== thread?.id && run.record({type: 'thread.started', role, id}),
     onActivity({kind, text, detail, failed = false}) {
-      tell.line({level: failed || kind === 'warning' ? 'warn' : kind === 'reasoning' ? 'debug' : 'info', source: role, text, detail});
-      if (kind === 'command' || kind === 'edit' || kind === 'tool') audit({role, turn: number(), kind, text: head(text, 1000), failed});
+      tell.line({
+        level: failed || kind === 'warning' ? 'warn' : kind === 'reasoning' ? 'debug' : 'info',
+        source: role,
+        text,
+        detail,
+      });
+      if (kind === 'command' || kind === 'edit' || kind === 'tool')
+        audit({role, turn: number(), kind, text: head(text, 1000), failed});
     },
   };
 }
@@ -63,15 +84,23 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
   const turn = await compose(context, runtime, role, () => number);
   number = run.state.turnsStarted + 1;
   const file = `${String(number).padStart(3, '0')}-${role}.json`;
-  writeRunFile(run.dir, join('role-requests', file), {role, choice: turn.choice, thread: turn.thread?.id ?? null, prompt: turn.prompt});
+  writeRunFile(run.dir, join('role-requests', file), {
+    role,
+    choice: turn.choice,
+    thread: turn.thread?.id ?? null,
+    prompt: turn.prompt,
+  });
   run.record({type: 'turn.started', role, number, choice: turn.choice});
   tell.begin();
   const clock = stopwatch();
   const unanswered = (): RunEvent => ({type: 'turn.finished', role, usage: null, ms: clock.elapsed()});
-  const outcome = await runtime.run(scope, turn).catch(error => {
-    run.record(unanswered());
-    throw error;
-  }).finally(clock.stop);
+  const outcome = await runtime
+    .run(scope, turn)
+    .catch(error => {
+      run.record(unanswered());
+      throw error;
+    })
+    .finally(clock.stop);
   if (outcome.type === 'answered') {
     const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
     const {event, keep} = readAnswer(context, role, outcome.text, clock.elapsed());
@@ -85,10 +114,19 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
   if (outcome.type === 'thread-lost') return void run.record({type: 'thread.lost', role});
   const {provider, stamp} = await runtime.account(scope);
   if (outcome.type === 'login') {
-    return pauseProvider(store, {kind: 'login', provider, until: null, message: scope.mask(`${outcome.problem.message} ${outcome.problem.next}`), stamp});
+    return pauseProvider(store, {
+      kind: 'login',
+      provider,
+      until: null,
+      message: scope.mask(`${outcome.problem.message} ${outcome.problem.next}`),
+      stamp,
+    });
   }
   // A reset time that has already passed must not turn into a stream of calls.
-  const until = outcome.resetsAt && outcome.resetsAt > Date.now() ? outcome.resetsAt : Date.now() + toMs(scope.policy.recovery.quota_wait);
+  const until =
+    outcome.resetsAt && outcome.resetsAt > Date.now()
+      ? outcome.resetsAt
+      : Date.now() + toMs(scope.policy.recovery.quota_wait);
   return pauseProvider(store, {kind: 'quota', provider, until, message: scope.mask(outcome.message)});
 }
 
@@ -98,7 +136,8 @@ export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}):
   const paused = await pauseInForce(context);
   if (paused) return run.record(deferral(paused));
   const {report, task, base} = run.state;
-  const shouldWarm = roles.includes('implementer') && report === null && !task.parent && scope.project.setup !== undefined;
+  const shouldWarm =
+    roles.includes('implementer') && report === null && !task.parent && scope.project.setup !== undefined;
   // The gate itself reports whatever is wrong with its set-up.
   const warming = shouldWarm && base ? warmGate(scope, base).catch(() => {}) : undefined;
   const pauses = await allSettled(roles.map(role => takeTurn(context, role))).finally(() => warming);

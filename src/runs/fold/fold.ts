@@ -7,7 +7,17 @@ import type {RunState} from '../state.js';
 import {ACTIONS} from './actions.js';
 import {DECISIONS} from './decisions.js';
 import {initialState} from './initial.js';
-import {dispatch, enter, type Handlers, isByModel, keepVerdicts, type Patch, PROGRESS, raiseRisk, recountInvalid} from './patches.js';
+import {
+  dispatch,
+  enter,
+  type Handlers,
+  isByModel,
+  keepVerdicts,
+  type Patch,
+  PROGRESS,
+  raiseRisk,
+  recountInvalid,
+} from './patches.js';
 import {TURNS} from './turns.js';
 
 /** Raise this whenever RunState or the meaning of an event changes: snapshots of another version are folded anew. */
@@ -58,13 +68,18 @@ const EVENTS: Handlers<RunEvent> = {
     ...enter(run.shouldSync ? 'queued' : 'completed'),
     ...PROGRESS,
     ...(commit && {commit, head: commit, tip: commit, merging: null}),
+    isCommitting: false,
     landing,
     revisedFrom: null,
     // A child has no branch: handing its patch over is how it lands.
     landedAt: run.task.parent ? at : null,
   }),
   'run.landed': (_run, _event, at) => ({landedAt: at}),
-  'router.decision': (run, {rule, step}, at) => ({...dispatch(DECISIONS, run, step, at), decision: {rule, step}, needsTeardown: run.needsTeardown || ['set-up', 'turn', 'gates'].includes(step.type)}),
+  'router.decision': (run, {rule, step}, at) => ({
+    ...dispatch(DECISIONS, run, step, at),
+    decision: {rule, step},
+    needsTeardown: run.needsTeardown || ['set-up', 'turn', 'gates'].includes(step.type),
+  }),
   'step.failed': (run, {failure}) => ({
     ...(failure.class === 'invalid_output' && recountInvalid(run)),
     failure,
@@ -76,7 +91,7 @@ const EVENTS: Handlers<RunEvent> = {
     ...answer(run, id, null),
   }),
   'action.refused': (run, {id, problem}) => answer(run, id, problem),
-  'effect.intended': () => ({}),
+  'effect.intended': (run, {key}) => ({isCommitting: run.isCommitting || key.startsWith('commit:')}),
   'effect.done': () => ({}),
   'workspace.ready': (run, {workspace}) => ({
     ...PROGRESS,

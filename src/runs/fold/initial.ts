@@ -69,6 +69,7 @@ export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): R
   failuresInARow: [],
   recoveries: 0,
   hasFailedTurn: false,
+  isCommitting: false,
   commit: null,
   landing: null,
   landedAt: null,

@@ -8,6 +8,8 @@ max_parallel_per_repo: null
 max_waiting_for_review: null
 # Suites of checks that run at once.
 max_suites: 4
+# Checks that take no longer than this are run on trial merges of completed runs when a worker is free.
+quick_checks: 60s
 
 # How long a stopping service lets steps finish before it interrupts them.
 drain_timeout: 10s

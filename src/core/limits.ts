@@ -18,6 +18,8 @@ export const LIMITS = {
   answerListItems: 60,
   promptDiffBytes: 60 * KB,
   promptRulesChars: 64_000,
+  /** Open runs of one repository that are compared with each other. */
+  overlapRuns: 200,
   checkLogBytes: 2 * MB,
   /** Of one folder of the home that a sandbox must hide entry by entry. The most recently changed come first. */
   hiddenEntries: 300,

@@ -10,7 +10,7 @@ import {probeDisk} from './disk.js';
 import {type HeldRun, holding} from './held-run.js';
 import {groupsDirOf} from './orphans.js';
 import {route} from './router/route.js';
-import {scopeOf} from './step-context.js';
+import {type StepContext, scopeOf} from './step-context.js';
 import {STEPS} from './steps/steps.js';
 import type {Store} from './store.js';
 import {takeActions} from './take-actions.js';
@@ -39,7 +39,7 @@ const spinning = (): HarnessError =>
   });
 
 async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): Promise<void> {
-  const act = STEPS[step.type];
+  const act = STEPS[step.type] as ((context: StepContext, step: Step) => Promise<void>) | undefined;
   if (!act) return;
   const {store, log} = worker;
   const stop = new AbortController();
@@ -60,7 +60,7 @@ async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): 
     const scope = await scopeOf(store, run.state, {signal: stop.signal, groupsDir: groupsDirOf(run.dir), report});
     mask = scope.mask;
     tell.begin();
-    await act({store, run, scope, tell}, step as never);
+    await act({store, run, scope, tell}, step);
   } catch (error) {
     if (stop.signal.aborted) return;
     // A full disk shows itself in many ways, and none of them is the task's fault.

@@ -49,6 +49,7 @@ export type Filter = {
   readonly landed?: boolean;
   readonly hasWorkspace?: boolean;
   readonly inPlace?: boolean;
+  readonly started?: boolean;
   /** Only runs with one of these error codes. */
   readonly errors?: readonly string[];
   readonly limit?: number;
@@ -65,6 +66,8 @@ export type Queue = {
   lease(id: string, holder: string): Promise<Lease | undefined>;
   /** Runs whose holder has died. */
   abandoned(): Promise<string[]>;
+  /** Whether anyone holds a run now. */
+  isBusy(family?: string): Promise<boolean>;
   /** When the next waiting run is due after `now`. */
   nextDue(now: number, family?: string): Promise<number | undefined>;
   /** Those whose id starts with the prefix: at most a few. */

@@ -112,6 +112,8 @@ export function openSqliteQueue(home: Home, loadEntries: () => Promise<Iterable<
           return lock !== undefined;
         }),
       ),
+    isBusy: family =>
+      index.read(sql => sql(`SELECT 1 FROM runs INDEXED BY held WHERE ${HELD} AND root = coalesce(?, root)`).get(family ?? null) !== undefined),
     nextDue: (now, family) =>
       index.read(
         sql =>

@@ -84,6 +84,7 @@ export function listRows(sql: Sql, filter: Filter): RunView[] {
   if (filter.states) oneOf('state', filter.states);
   if (filter.errors) oneOf('error', filter.errors);
   if (filter.hasWorkspace) where('has_workspace');
+  if (filter.started) where('started');
   if (filter.inPlace) where('in_place');
   const from = filter.errors ? 'runs INDEXED BY failing' : filter.hasWorkspace ? 'runs INDEXED BY on_disk' : 'runs';
   if (filter.errors) where('error IS NOT NULL');

@@ -3,7 +3,6 @@ import {LIMITS} from '../../core/limits.js';
 import type {Mask} from '../../core/mask.js';
 import {head} from '../../core/text.js';
 import {mismatchOf} from '../../core/validate.js';
-import {writeArtifacts} from '../../runs/artifacts.js';
 import {prepared, type StepContext} from '../step-context.js';
 import {ROLES} from './roles.js';
 
@@ -19,13 +18,13 @@ function parse(text: string, mask: Mask): unknown {
   }
 }
 
-/** What a model's answer means for the run, and `keep`, which stores the role's artifacts. */
+/** What a model's answer means for the run, and the role's artifacts when it could be used. */
 export function readAnswer(
   {run, scope}: StepContext,
   role: Role,
   text: string,
   ms: number,
-): {event: RunEvent; keep: () => void} {
+): {event: RunEvent; artifacts?: Record<string, string | object>} {
   const row = ROLES[role];
   const result = parse(text, scope.mask);
   const problem =
@@ -42,11 +41,10 @@ export function readAnswer(
         problem: head(problem, 300),
         text: head(scope.mask(text), LIMITS.answerTextChars),
       },
-      keep: () => {},
     };
   }
   return {
     event: row.event(result, {tree: prepared(run.state).tree, ms}),
-    keep: () => writeArtifacts(run.dir, scope.policy, role, row.artifacts(result)),
+    artifacts: row.artifacts(result),
   };
 }

@@ -5,7 +5,7 @@ import type {Choice, Pause, Role, RunEvent} from '../../core/generated/types.js'
 import {head} from '../../core/text.js';
 import {stopwatch, toMs} from '../../core/time.js';
 import {warmGate} from '../../gates/setup.js';
-import {writeRunFile} from '../../runs/artifacts.js';
+import {writeArtifacts, writeRunFile} from '../../runs/artifacts.js';
 import {attachmentsDir, isImage} from '../../runs/attachments.js';
 import {isWriter, type RunState, type Thread} from '../../runs/state.js';
 import {openAudit} from '../../runs/transcript.js';
@@ -103,11 +103,14 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
     .finally(clock.stop);
   if (outcome.type === 'answered') {
     const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
-    const {event, keep} = readAnswer(context, role, outcome.text, clock.elapsed());
-    // The journal comes first: once it has the result, this turn is never paid for again.
-    run.record(finished, event);
-    writeRunFile(run.dir, join('role-results', file), {usage: outcome.usage, ...event});
-    keep();
+    const {event, artifacts} = readAnswer(context, role, outcome.text, clock.elapsed());
+    try {
+      writeRunFile(run.dir, join('role-results', file), {usage: outcome.usage, ...event});
+      if (artifacts) writeArtifacts(run.dir, scope.policy, role, artifacts);
+    } finally {
+      // Once the journal has the result, this turn is never paid for again.
+      run.record(finished, event);
+    }
     return undefined;
   }
   run.record(unanswered());

@@ -74,6 +74,7 @@ const EVENTS: Handlers<RunEvent> = {
     // A child has no branch: handing its patch over is how it lands.
     landedAt: run.task.parent ? at : null,
   }),
+  'run.unblocked': run => ({...enter('queued'), shouldRepin: run.deferredBy === null}),
   'run.landed': (_run, _event, at) => ({landedAt: at}),
   'router.decision': (run, {rule, step}, at) => ({
     ...dispatch(DECISIONS, run, step, at),

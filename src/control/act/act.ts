@@ -1,0 +1,17 @@
+import {badInput} from '../../core/errors.js';
+import type {Action} from '../../core/generated/types.js';
+import validate from '../../core/generated/validate-Action.js';
+import {mismatchOf} from '../../core/validate.js';
+import type {Store} from '../../engine/store.js';
+import type {Outcome} from '../types.js';
+
+/** Every command, key and route comes through here. */
+export async function act(store: Store, actor: string, action: Action): Promise<Outcome> {
+  if (!validate(action)) {
+    throw badInput('invalid-action', `${mismatchOf(validate).text.replace('task.', '')}.`, 'Correct it and try again; long text can go in an attachment.');
+  }
+  if (action.type === 'add') return (await import('./add.js')).add(store, action.task);
+  if (action.type === 'batch') return (await import('./batch.js')).batch(store, action);
+  if ('run' in action) return (await import('./on-run.js')).actOnRun(store, actor, action);
+  return (await import('./on-service.js')).actOnService(store, actor, action);
+}

@@ -1,0 +1,61 @@
+import {badInput} from '../../core/errors.js';
+import type {Project, Task, TaskRequest} from '../../core/generated/types.js';
+import {LIMITS} from '../../core/limits.js';
+import type {Mask} from '../../core/mask.js';
+import {loadProject} from '../../core/project.js';
+import {shellQuote} from '../../core/text.js';
+import type {NewRun} from '../../engine/intake.js';
+import type {Store} from '../../engine/store.js';
+import {previewBase} from '../../git/base.js';
+import {branchName, checkBranchPrefix} from '../../git/branch-name.js';
+import {findRepo} from '../../git/repo.js';
+import {nameAttachments} from '../../runs/attachments.js';
+import {readHome} from '../../runs/home-journal.js';
+import {newRunId} from '../../runs/ids.js';
+
+export type Target = {readonly root: string; readonly project: Project};
+export type Start = Awaited<ReturnType<typeof previewBase>>;
+
+const DEFAULT_PREFIX = 'agent/';
+
+/** The registered repository that holds a folder, with its settings checked. */
+export async function targetOf({home, env}: Store, dir: string): Promise<Target> {
+  const {root} = await findRepo(dir, env);
+  if (!readHome(home).repos.has(root)) {
+    throw badInput('not-registered', `${root} is not set up for harness.`, `Run \`harness init --repo ${shellQuote(root)}\`.`);
+  }
+  const project = await loadProject(root);
+  checkBranchPrefix(project.branch_prefix ?? DEFAULT_PREFIX);
+  return {root, project};
+}
+
+export const startOf = ({env}: Store, {root, project}: Target, ref: string | undefined): Promise<Start> =>
+  previewBase({repo: root, env}, {branch: project.base_branch, ref});
+
+export function newRun(request: TaskRequest, {root, project}: Target, start: Start, mask: Mask, more: Partial<Task> = {}): NewRun {
+  const goal = mask(request.goal).trim().slice(0, LIMITS.goalChars);
+  if (goal === '') throw badInput('empty-goal', 'The goal is empty.', 'Say what should be done.');
+  const id = newRunId(root, request.key ?? null);
+  const attachments = nameAttachments(request.attachments);
+  const task: Task = {
+    goal,
+    repo: root,
+    branch: branchName(project.branch_prefix ?? DEFAULT_PREFIX, goal, id),
+    mode: request.mode ?? 'auto',
+    priority: request.priority ?? 0,
+    key: request.key ?? null,
+    base: request.base === undefined ? null : start.commit,
+    baseName: request.base === undefined ? null : start.branch,
+    after: [],
+    plan: request.plan ?? false,
+    model: request.model ?? null,
+    inPlace: request.inPlace ?? false,
+    attachments: attachments.map(({name}) => name),
+    path: request.path,
+    batch: null,
+    parent: null,
+    maxParallel: project.max_parallel ?? null,
+    ...more,
+  };
+  return {id, task, attachments};
+}

@@ -1,0 +1,43 @@
+import {existsSync, mkdirSync, writeFileSync} from 'node:fs';
+import {dirname} from 'node:path';
+import type {Project, Repo, Widening} from '../../core/generated/types.js';
+import {loadProject, projectFile} from '../../core/project.js';
+import type {Store} from '../../engine/store.js';
+import {findRepo} from '../../git/repo.js';
+import {readHome, recordHome} from '../../runs/home-journal.js';
+import {wideningOf} from '../../sandbox/widening.js';
+import {detectProject} from './detect.js';
+
+export type Initialised = {
+  readonly repo: string;
+  readonly file: string;
+  /** False when the file was there already, and was kept. */
+  readonly created: boolean;
+  readonly project: Project;
+  readonly publish: Repo['publish'];
+  readonly notes: readonly string[];
+  /** Settings that widen the sandbox, and that nobody has confirmed. */
+  readonly unconfirmed: Widening | null;
+};
+
+const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+
+/** Writes the project file unless there is one, and registers the repository. */
+export async function init({home, env}: Store, dir: string, publish?: Repo['publish']): Promise<Initialised> {
+  const {root, commonDir, remote} = await findRepo(dir, env);
+  const file = projectFile(root);
+  const found = existsSync(file) ? undefined : await detectProject(root, env);
+  if (found) {
+    mkdirSync(dirname(file), {recursive: true});
+    writeFileSync(file, found.yaml, {flag: 'wx'});
+  }
+  const project = await loadProject(root);
+  const {repos, confirmed} = readHome(home);
+  const repo: Repo = {root, commonDir, remote: remote && withoutCredentials(remote.url), publish: publish ?? repos.get(root)?.publish ?? 'ask'};
+  await recordHome(home, {type: 'repo.registered', repo});
+  const widening = wideningOf(project);
+  const unconfirmed = widening?.hash === confirmed.get(root) ? null : widening;
+  return {repo: root, file, created: found !== undefined, project, publish: repo.publish, notes: found?.notes ?? [], unconfirmed};
+}
+
+export const confirmWidening = ({home}: Store, root: string, {hash}: Widening): Promise<void> => recordHome(home, {type: 'repo.confirmed', root, hash});

@@ -1,0 +1,1 @@
+export {enterRoom} from '../service/rooms.js';

@@ -1,0 +1,55 @@
+import {setTimeout as sleep} from 'node:timers/promises';
+import {HarnessError} from '../core/errors.js';
+import type {Home} from '../core/home.js';
+import {installed} from '../core/install.js';
+import {logFile} from '../core/log.js';
+import {loadPolicy} from '../core/policy.js';
+import {spawnDaemon} from '../sandbox/daemon.js';
+import {isServiceUp, request, serviceView} from '../service/presence.js';
+
+type Options = {
+  readonly workers?: number;
+  readonly verbose?: boolean;
+  /** The service finishes the work in hand and exits, once no control room is open. */
+  readonly ownerLeaves?: 'finish';
+};
+
+const POLL_MS = 25;
+const STOP_PATIENCE_MS = 120_000;
+
+/** Starts the service in the background unless one runs, and waits until it is up. */
+export async function startService({home, env}: {home: Home; env: NodeJS.ProcessEnv}, options: Options = {}): Promise<{started: boolean}> {
+  while (serviceView(home).state === 'draining') await sleep(POLL_MS);
+  if (isServiceUp(home)) return {started: false};
+  // A daemon has nowhere to say what is wrong with its settings.
+  await loadPolicy(home);
+  const flags = [
+    ...(options.workers ? ['--workers', String(options.workers)] : []),
+    ...(options.verbose ? ['--verbose'] : []),
+    ...(options.ownerLeaves ? ['--until-unwatched'] : []),
+  ];
+  const child = spawnDaemon([process.execPath, installed('bin', 'harness.js'), 'serve', ...flags], home.dir, {...env, HARNESS_HOME: home.dir});
+  const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
+  while (serviceView(home).pid !== child.pid && !hasExited()) await sleep(POLL_MS);
+  if (!hasExited() || child.exitCode === 0 || isServiceUp(home)) return {started: !hasExited()};
+  throw new HarnessError({code: 'service-failed', message: 'The service exited as it started.', next: `Run \`harness serve\` to see why, or read ${logFile(home)}.`});
+}
+
+export const keepService = (home: Home): void => request(home, 'stay');
+
+/** Lets the steps in hand finish for a while, then interrupts them. Their runs go on at the next start. */
+export async function stopService(home: Home, {wait}: {wait: boolean}): Promise<{stopped: boolean}> {
+  const first = serviceView(home);
+  if (first.state === 'stopped') return {stopped: false};
+  const deadline = Date.now() + STOP_PATIENCE_MS;
+  for (let now = first; now.state !== 'stopped' && (first.pid === null || now.pid === null || now.pid === first.pid); now = serviceView(home)) {
+    if (now.state !== 'draining' && now.pid !== null) request(home, 'stop');
+    if (!wait && now.pid !== null) break;
+    if (Date.now() > deadline) {
+      const next = `It may be suspended. Killing pid ${first.pid} loses no work.`;
+      throw new HarnessError({code: 'service-silent', message: 'The service has not stopped after two minutes.', next});
+    }
+    await sleep(POLL_MS);
+  }
+  return {stopped: true};
+}

@@ -1,0 +1,132 @@
+import {setMaxListeners} from 'node:events';
+import {HarnessError} from '../core/errors.js';
+import type {ServiceView} from '../core/generated/types.js';
+import {holdLock} from '../core/lock.js';
+import {openLog} from '../core/log.js';
+import {masker, secretsInEnv} from '../core/mask.js';
+import {reconcile} from '../engine/reindex.js';
+import type {Store} from '../engine/store.js';
+import {activePauses} from '../runs/home-journal.js';
+import {onSignal, signal} from '../runs/signals.js';
+import {type Chore, startChore} from './chore.js';
+import {markLanded} from './chores/landed.js';
+import {overlapWatch} from './chores/overlap.js';
+import {isPastRetention, reclaim} from './chores/reclaim.js';
+import {unblock} from './chores/unblock.js';
+import {trackHealth} from './health.js';
+import {livePolicy} from './live-policy.js';
+import {runPool} from './pool.js';
+import {publishService, serviceLock, serviceView, takeRequests, withdrawService} from './presence.js';
+import {openRooms} from './rooms.js';
+
+export type ServiceOptions = {
+  readonly workers?: number;
+  readonly verbose?: boolean;
+  /** `idle`: when nothing is left to do. `unwatched`: likewise, but only once no control room is open. */
+  readonly leavesWhen?: 'idle' | 'unwatched';
+  readonly drain: AbortSignal;
+  readonly halt: AbortSignal;
+  readonly onReady?: (workers: number) => void;
+};
+
+const HEARTBEAT_MS = 10_000;
+
+async function serve(store: Store, options: ServiceOptions): Promise<void> {
+  const {home, queue} = store;
+  const mask = masker(secretsInEnv(store.env));
+  const log = openLog(home, mask, options.verbose);
+  const policy = await livePolicy(home, () => signal(home, 'work'));
+  const health = trackHealth(home, log, () => policy.current.degrade_after);
+  const drain = new AbortController();
+  const ended = new AbortController();
+  const startedAt = Date.now();
+  let {workers: asked, leavesWhen} = options;
+  let isCheckAsked = false;
+  let shown = {text: '', at: 0};
+  const workers = (): number => asked ?? policy.current.workers;
+
+  function show(): void {
+    const state = drain.signal.aborted ? 'draining' : health.problem ? 'degraded' : 'running';
+    const view: Omit<ServiceView, 'heartbeatAt'> = {state, pid: process.pid, startedAt, workers: workers(), problem: health.problem ?? policy.problem};
+    const text = JSON.stringify(view);
+    if (text === shown.text && Date.now() - shown.at < HEARTBEAT_MS) return;
+    publishService(home, {...view, heartbeatAt: Date.now()});
+    if (text !== shown.text) signal(home, 'view', 'work');
+    shown = {text, at: Date.now()};
+  }
+
+  await reconcile(home, queue);
+  await unblock(store);
+  const overlap = overlapWatch(store);
+  const chore = (name: string, everyMs: number, runOnce: Chore['runOnce']) => startChore({name, everyMs, runOnce}, log, ended.signal);
+  setMaxListeners(0, ended.signal);
+  const together = chore('together', 3000, async stop => {
+    const isAsked = isCheckAsked;
+    isCheckAsked = false;
+    if (isAsked || (await queue.working()).length < workers()) await overlap.check(isAsked, stop);
+  });
+  const requests = chore('requests', 2000, () => {
+    for (const wish of takeRequests(home)) {
+      if (wish === 'stop') drain.abort();
+      else if (wish === 'stay') leavesWhen = undefined;
+      else if (wish === 'check-overlap') isCheckAsked = true;
+      else asked = Number(wish.split('-')[1]) || asked;
+    }
+    if (isCheckAsked) together.soon();
+    show();
+  });
+  const chores = [
+    together,
+    requests,
+    chore('unblock', 3000, () => unblock(store)),
+    chore('landed', 3000, () => markLanded(store)),
+    chore('overlap', 1500, overlap.analyse),
+    chore('reclaim', 600_000, async () => {
+      for (const {id, ref, why} of await reclaim(store, isPastRetention(policy.current, Date.now()))) {
+        log('info', 'reclaim', why ?? `worktree removed${ref ? `; its content is in ${ref}` : ''}`, id);
+      }
+    }),
+  ];
+  const stopListening = onSignal(home, 'work', requests.soon);
+  if (options.drain.aborted) drain.abort();
+  options.drain.addEventListener('abort', () => drain.abort());
+  drain.signal.addEventListener('abort', requests.soon);
+  log('info', 'service', `started with ${workers()} workers, pid ${process.pid}`);
+  options.onReady?.(workers());
+
+  await runPool({
+    store,
+    log,
+    mask,
+    health,
+    policy: () => ({...policy.current, workers: activePauses(home).some(({kind}) => kind === 'user') ? 0 : workers()}),
+    nameOf: slot => `w${slot}`,
+    leavesWhenIdle: () => leavesWhen === 'idle' || (leavesWhen === 'unwatched' && openRooms(home) === 0),
+    drain: drain.signal,
+    halt: options.halt,
+  });
+
+  stopListening();
+  ended.abort();
+  await Promise.all([policy.close(), ...chores.map(({done}) => done)]);
+  log('info', 'service', 'stopped');
+}
+
+/** The one service of a home: workers, and the chores beside them. */
+export async function runService(store: Store, options: ServiceOptions): Promise<void> {
+  const {home} = store;
+  const lock = holdLock(serviceLock(home));
+  if (!lock) {
+    const {pid} = serviceView(home);
+    const message = `A service is already running for ${home.dir}${pid ? ` (pid ${pid})` : ''}.`;
+    throw new HarnessError({code: 'service-running', message, next: 'Attach to it with `harness tui`, or end it with `harness service stop`.'});
+  }
+  try {
+    withdrawService(home);
+    await serve(store, options);
+  } finally {
+    withdrawService(home);
+    lock.release();
+    signal(home, 'view');
+  }
+}

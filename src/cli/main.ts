@@ -1,1 +1,30 @@
-export {};
+import {CommanderError} from 'commander';
+import {badInput, errorCode, HarnessError, toProblem} from '../core/errors.js';
+import {masker, secretsInEnv} from '../core/mask.js';
+import {buildProgram} from './program.js';
+
+const args = process.argv.slice(2);
+const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+
+// `harness tail | head` closes the pipe early, which is no fault.
+process.stdout.on('error', error => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+
+function report(error: unknown): number {
+  const mask = masker(secretsInEnv(process.env));
+  const {code, message, next} = toProblem(error);
+  if (flags.includes('--json')) console.log(JSON.stringify({error: {code, message: mask(message), next: mask(next)}}));
+  console.error(mask(`harness: ${message}\n${next}`));
+  if (flags.includes('--verbose') && error instanceof Error) console.error(mask(error.stack ?? ''));
+  return error instanceof HarnessError && error.badInput ? 2 : 1;
+}
+
+try {
+  const bare = process.stdout.isTTY && process.stdin.isTTY ? ['tui'] : ['--help'];
+  await buildProgram().parseAsync(args.length > 0 ? args : bare, {from: 'user'});
+} catch (error) {
+  if (!(error instanceof CommanderError)) process.exitCode = report(error);
+  else if (error.exitCode !== 0) {
+    const message = error.code === 'commander.help' ? 'No command was given.' : error.message.replace(/^error: /, '');
+    process.exitCode = report(badInput('usage', message, '`harness --help` lists the commands, and `harness COMMAND --help` their options.'));
+  }
+}

@@ -15,14 +15,23 @@ export type OverlapQuery = {readonly branches: readonly string[]; readonly repo?
 async function overlapIn(store: Store, repo: string, {branches, check}: OverlapQuery): Promise<Overlap> {
   const place = {repo, env: store.env};
   const runs = branches.length > 0 ? [] : await openRuns(store, repo);
-  const subjects: Subject[] = branches.length > 0 ? await subjectsOfBranches(place, branches) : runs.length > 0 ? await subjectsOf(store, repo, runs, () => true) : [];
+  const subjects: Subject[] =
+    branches.length > 0
+      ? await subjectsOfBranches(place, branches)
+      : runs.length > 0
+        ? await subjectsOf(store, repo, runs, () => true)
+        : [];
   if (subjects.length === 0) return joinOverlaps([]);
   const overlap = await createAnalyser(place, {mask: masker(secretsInEnv(store.env))}).analyse(subjects);
   const ready = subjects.filter(({id}) => !runs.some(run => run.id === id && run.state !== 'completed'));
-  if (check) return withBreaks(overlap, await (await import('../service/chores/together.js')).breaksAmong(store, repo, ready));
+  if (check)
+    return withBreaks(overlap, await (await import('../service/chores/together.js')).breaksAmong(store, repo, ready));
   const isReady = (id: string): boolean => ready.some(subject => subject.id === id);
   const known = isServiceUp(store.home) ? readOverlap(store.home).pairs : [];
-  return withBreaks(overlap, known.filter(({a, b, result}) => result === 'breaks_together' && isReady(a) && isReady(b)));
+  return withBreaks(
+    overlap,
+    known.filter(({a, b, result}) => result === 'breaks_together' && isReady(a) && isReady(b)),
+  );
 }
 
 /** The overlap as it is this moment: of the branches named, or of the open runs of one repository or of all. */

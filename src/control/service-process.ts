@@ -18,7 +18,10 @@ const POLL_MS = 25;
 const STOP_PATIENCE_MS = 120_000;
 
 /** Starts the service in the background unless one runs, and waits until it is up. */
-export async function startService({home, env}: {home: Home; env: NodeJS.ProcessEnv}, options: Options = {}): Promise<{started: boolean}> {
+export async function startService(
+  {home, env}: {home: Home; env: NodeJS.ProcessEnv},
+  options: Options = {},
+): Promise<{started: boolean}> {
   while (serviceView(home).state === 'draining') await sleep(POLL_MS);
   if (isServiceUp(home)) return {started: false};
   // A daemon has nowhere to say what is wrong with its settings.
@@ -28,11 +31,18 @@ export async function startService({home, env}: {home: Home; env: NodeJS.Process
     ...(options.verbose ? ['--verbose'] : []),
     ...(options.ownerLeaves ? ['--until-unwatched'] : []),
   ];
-  const child = spawnDaemon([process.execPath, installed('bin', 'harness.js'), 'serve', ...flags], home.dir, {...env, HARNESS_HOME: home.dir});
+  const child = spawnDaemon([process.execPath, installed('bin', 'harness.js'), 'serve', ...flags], home.dir, {
+    ...env,
+    HARNESS_HOME: home.dir,
+  });
   const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
   while (serviceView(home).pid !== child.pid && !hasExited()) await sleep(POLL_MS);
   if (!hasExited() || child.exitCode === 0 || isServiceUp(home)) return {started: !hasExited()};
-  throw new HarnessError({code: 'service-failed', message: 'The service exited as it started.', next: `Run \`harness serve\` to see why, or read ${logFile(home)}.`});
+  throw new HarnessError({
+    code: 'service-failed',
+    message: 'The service exited as it started.',
+    next: `Run \`harness serve\` to see why, or read ${logFile(home)}.`,
+  });
 }
 
 export const keepService = (home: Home): void => request(home, 'stay');
@@ -42,7 +52,11 @@ export async function stopService(home: Home, {wait}: {wait: boolean}): Promise<
   const first = serviceView(home);
   if (first.state === 'stopped') return {stopped: false};
   const deadline = Date.now() + STOP_PATIENCE_MS;
-  for (let now = first; now.state !== 'stopped' && (first.pid === null || now.pid === null || now.pid === first.pid); now = serviceView(home)) {
+  for (
+    let now = first;
+    now.state !== 'stopped' && (first.pid === null || now.pid === null || now.pid === first.pid);
+    now = serviceView(home)
+  ) {
     if (now.state !== 'draining' && now.pid !== null) request(home, 'stop');
     if (!wait && now.pid !== null) break;
     if (Date.now() > deadline) {

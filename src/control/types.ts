@@ -2,6 +2,7 @@ import type {
   Action,
   Allowance,
   Bucket,
+  Failure,
   FeedLine,
   FileChange,
   Landing,
@@ -9,6 +10,7 @@ import type {
   Pause,
   RunView,
   ServiceView,
+  State,
   Verdict,
   WorkerView,
 } from '../core/generated/types.js';
@@ -26,6 +28,7 @@ export type BoardQuery = {
   readonly repo?: string;
   readonly branch?: string;
   readonly bucket?: Bucket;
+  readonly state?: State;
   readonly worker?: string;
   /** Includes runs whose branch has landed. */
   readonly landed?: boolean;
@@ -76,6 +79,8 @@ export type Review = {
   /** The tree that a person last looked at, when it is not the present one. */
   readonly seenTree: string | null;
   readonly landing: Landing | null;
+  /** Its latest failed steps, recovered from or not. */
+  readonly failures?: readonly FailureRecord[];
 };
 
 export type DiffView = {
@@ -95,6 +100,8 @@ export type Feed = {
   readonly lines: readonly FeedLine[];
   readonly cursor: FeedCursor;
 };
+
+export type FailureRecord = Failure & {readonly run: string; readonly at: number; readonly step: string};
 
 export type Handoff = {readonly argv: readonly string[]; readonly cwd: string};
 

@@ -16,6 +16,7 @@ export const LIMITS = {
   /** Of each text and list in a model's answer. */
   answerTextChars: 8000,
   answerListItems: 60,
+  ciLogChars: 30_000,
   promptDiffBytes: 60 * KB,
   promptRulesChars: 64_000,
   /** Open runs of one repository that are compared with each other. */

@@ -1,10 +1,9 @@
 import {readdirSync} from 'node:fs';
 import {setImmediate as yieldToLoop} from 'node:timers/promises';
 import {isSystemFault, toProblem} from '../core/errors.js';
-import type {Task} from '../core/generated/types.js';
 import {type Home, runDir} from '../core/home.js';
 import type {Entry, Queue} from '../queue/queue.js';
-import {initialState} from '../runs/fold/initial.js';
+import {initialState, PLAIN_TASK} from '../runs/fold/initial.js';
 import {readHome} from '../runs/home-journal.js';
 import {isRunId} from '../runs/ids.js';
 import {readRun, traceSize} from '../runs/run-files.js';
@@ -12,25 +11,7 @@ import {entryOf} from './view.js';
 
 /** A run that cannot be read is shown as stopped, with the reason, so that it hides neither itself nor the others. */
 export function unreadableEntry(home: Home, id: string, error: unknown): Entry {
-  const task: Task = {
-    goal: 'A run that cannot be read',
-    repo: '',
-    branch: '',
-    mode: 'auto',
-    priority: 0,
-    key: null,
-    base: null,
-    baseName: null,
-    after: [],
-    plan: false,
-    model: null,
-    inPlace: false,
-    attachments: [],
-    path: '',
-    batch: null,
-    parent: null,
-    maxParallel: null,
-  };
+  const task = {...PLAIN_TASK, goal: 'A run that cannot be read'};
   const state = initialState(id, task, {seq: 0, epoch: 0, at: Date.now()});
   return entryOf({state: {...state, state: 'blocked', error: toProblem(error)}, end: traceSize(runDir(home, id))});
 }

@@ -13,9 +13,25 @@ export async function trialScope({home, env}: Store, repo: string, more?: Partia
   const [policy, project] = await Promise.all([loadPolicy(home), loadProject(repo)]);
   const widening = wideningOf(project);
   if (widening && widening.hash !== readHome(home).confirmed.get(repo)) {
-    throw badInput('sandbox-unconfirmed', `The project file widens the sandbox: ${widening.lines.join(' ')}`, 'Confirm it with `harness init --yes`.');
+    throw badInput(
+      'sandbox-unconfirmed',
+      `The project file widens the sandbox: ${widening.lines.join(' ')}`,
+      'Confirm it with `harness init --yes`.',
+    );
   }
   const secrets = [...secretsInEnv(env), ...(project.setup_env ?? []).flatMap(name => env[name] || [])];
   const {signal} = new AbortController();
-  return {home, runId: newRunId(repo, null), repo, policy, project, env, secrets, mask: masker(secrets), signal, report: () => {}, ...more};
+  return {
+    home,
+    runId: newRunId(repo, null),
+    repo,
+    policy,
+    project,
+    env,
+    secrets,
+    mask: masker(secrets),
+    signal,
+    report: () => {},
+    ...more,
+  };
 }

@@ -95,6 +95,7 @@ export const entryOf = ({state: run, end}: Stored): Entry => ({
   epoch: run.epoch,
   root: run.task.parent?.root ?? run.id,
   hasStarted: run.base !== null,
+  failedAt: run.failures.at(-1)?.at ?? null,
   inPlace: run.task.inPlace,
   maxParallel: run.task.maxParallel,
   waitsFor:

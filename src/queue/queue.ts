@@ -9,6 +9,7 @@ export type Entry = {
   /** The top of its family of children: itself, for most runs. */
   readonly root: string;
   readonly hasStarted: boolean;
+  readonly failedAt: number | null;
   readonly inPlace: boolean;
   readonly maxParallel: number | null;
   /** The children that must end before it is claimed again. */
@@ -74,6 +75,8 @@ export type Queue = {
   find(prefix: string): Promise<RunView[]>;
   /** In the board's order. */
   list(filter: Filter): Promise<RunView[]>;
+  /** Runs that have had a failed step, latest first. */
+  failed(limit: number): Promise<string[]>;
   totals(): Promise<{counts: Record<Bucket, number>; tokens: number}>;
   working(): Promise<{id: string; run: string; activity: Activity | null}[]>;
   /** Tokens spent after a time, oldest first. */

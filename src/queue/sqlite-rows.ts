@@ -29,6 +29,7 @@ const rowOf = ({view, ...entry}: Entry) => ({
   max_parallel: entry.maxParallel,
   tokens: view.tokens,
   error: view.error?.code ?? null,
+  failed_at: entry.failedAt,
   epoch: entry.epoch,
   journal_end: entry.end,
   branch: view.branch,

@@ -6,7 +6,7 @@ CREATE TABLE runs (
   id TEXT PRIMARY KEY, repo TEXT NOT NULL, root TEXT NOT NULL, state TEXT NOT NULL, bucket TEXT NOT NULL,
   landed INTEGER NOT NULL, rank INTEGER NOT NULL, place INTEGER NOT NULL, priority INTEGER NOT NULL,
   created_at INTEGER NOT NULL, ready_at INTEGER, started INTEGER NOT NULL, in_place INTEGER NOT NULL,
-  has_workspace INTEGER NOT NULL, max_parallel INTEGER, tokens INTEGER NOT NULL, error TEXT,
+  has_workspace INTEGER NOT NULL, max_parallel INTEGER, tokens INTEGER NOT NULL, error TEXT, failed_at INTEGER,
   holder TEXT, epoch INTEGER NOT NULL, journal_end INTEGER NOT NULL,
   branch TEXT NOT NULL, after TEXT NOT NULL, waits_for TEXT NOT NULL, activity TEXT,
   words TEXT NOT NULL, view TEXT NOT NULL
@@ -17,6 +17,7 @@ CREATE INDEX claimable ON runs (repo, priority DESC, created_at)
 CREATE INDEX due ON runs (ready_at) WHERE ready_at IS NOT NULL;
 CREATE INDEX held ON runs (repo) WHERE holder IS NOT NULL OR state = 'running';
 CREATE INDEX failing ON runs (error) WHERE error IS NOT NULL;
+CREATE INDEX failed ON runs (failed_at) WHERE failed_at IS NOT NULL;
 CREATE INDEX on_disk ON runs (id) WHERE has_workspace;
 
 -- passed: how many claims in a row went to other repositories while this one had work ready.

@@ -146,6 +146,8 @@ export type RunState = {
 
   /** The failure that the router has yet to rule on. */
   readonly failure: Failure | null;
+  /** The latest ones, recovered from or not. */
+  readonly failures: readonly (Failure & {readonly at: number; readonly step: string})[];
   /** Since a step last succeeded. */
   readonly failuresInARow: readonly FailureClass[];
   readonly recoveries: number;

@@ -15,7 +15,11 @@ export type LivePolicy = {
 /** The service's policy, read again whenever the home's files change. A bad edit keeps the last good one. */
 export async function livePolicy(home: Home, onChange: () => void): Promise<LivePolicy> {
   mkdirSync(home.policies, {recursive: true});
-  const live = {current: (await loadPolicy(home)).service, problem: null as Problem | null, close: () => watcher.close()};
+  const live = {
+    current: (await loadPolicy(home)).service,
+    problem: null as Problem | null,
+    close: () => watcher.close(),
+  };
   async function reload(): Promise<void> {
     try {
       Object.assign(live, {current: (await loadPolicy(home)).service, problem: null});
@@ -24,7 +28,11 @@ export async function livePolicy(home: Home, onChange: () => void): Promise<Live
     }
     onChange();
   }
-  const watcher = watch(home.policies, {ignoreInitial: true, depth: 0, awaitWriteFinish: {stabilityThreshold: 100, pollInterval: 25}});
+  const watcher = watch(home.policies, {
+    ignoreInitial: true,
+    depth: 0,
+    awaitWriteFinish: {stabilityThreshold: 100, pollInterval: 25},
+  });
   watcher.on('all', reload).on('ready', reload).on('error', reload);
   return live;
 }

@@ -41,10 +41,13 @@ export async function runPool(options: PoolOptions): Promise<void> {
       health.failed(error, name, lease.runId);
       rescueAt = 0;
     });
-    busy.set(slot, work.finally(() => {
-      busy.delete(slot);
-      wake.ring();
-    }));
+    busy.set(
+      slot,
+      work.finally(() => {
+        busy.delete(slot);
+        wake.ring();
+      }),
+    );
   }
 
   /** Fills the free workers, and gives the time of the next thing to do, or undefined when there is nothing. */

@@ -14,7 +14,14 @@ const requestsDir = (home: Home): string => join(home.dir, 'requests');
 
 export const isServiceUp = (home: Home): boolean => isHeld(serviceLock(home));
 
-export const STOPPED: ServiceView = {state: 'stopped', pid: null, startedAt: null, heartbeatAt: null, workers: 0, problem: null};
+export const STOPPED: ServiceView = {
+  state: 'stopped',
+  pid: null,
+  startedAt: null,
+  heartbeatAt: null,
+  workers: 0,
+  problem: null,
+};
 
 export function serviceView(home: Home): ServiceView {
   if (!isServiceUp(home)) return STOPPED;

@@ -47,7 +47,13 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
 
   function show(): void {
     const state = drain.signal.aborted ? 'draining' : health.problem ? 'degraded' : 'running';
-    const view: Omit<ServiceView, 'heartbeatAt'> = {state, pid: process.pid, startedAt, workers: workers(), problem: health.problem ?? policy.problem};
+    const view: Omit<ServiceView, 'heartbeatAt'> = {
+      state,
+      pid: process.pid,
+      startedAt,
+      workers: workers(),
+      problem: health.problem ?? policy.problem,
+    };
     const text = JSON.stringify(view);
     if (text === shown.text && Date.now() - shown.at < HEARTBEAT_MS) return;
     publishService(home, {...view, heartbeatAt: Date.now()});
@@ -58,7 +64,8 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
   await reconcile(home, queue);
   await unblock(store);
   const overlap = overlapWatch(store);
-  const chore = (name: string, everyMs: number, runOnce: Chore['runOnce']) => startChore({name, everyMs, runOnce}, log, ended.signal);
+  const chore = (name: string, everyMs: number, runOnce: Chore['runOnce']) =>
+    startChore({name, everyMs, runOnce}, log, ended.signal);
   setMaxListeners(0, ended.signal);
   const together = chore('together', 3000, async stop => {
     const isAsked = isCheckAsked;
@@ -119,7 +126,11 @@ export async function runService(store: Store, options: ServiceOptions): Promise
   if (!lock) {
     const {pid} = serviceView(home);
     const message = `A service is already running for ${home.dir}${pid ? ` (pid ${pid})` : ''}.`;
-    throw new HarnessError({code: 'service-running', message, next: 'Attach to it with `harness tui`, or end it with `harness service stop`.'});
+    throw new HarnessError({
+      code: 'service-running',
+      message,
+      next: 'Attach to it with `harness tui`, or end it with `harness service stop`.',
+    });
   }
   try {
     withdrawService(home);

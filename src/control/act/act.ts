@@ -8,7 +8,11 @@ import type {Outcome} from '../types.js';
 /** Every command, key and route comes through here. */
 export async function act(store: Store, actor: string, action: Action): Promise<Outcome> {
   if (!validate(action)) {
-    throw badInput('invalid-action', `${mismatchOf(validate).text.replace('task.', '')}.`, 'Correct it and try again; long text can go in an attachment.');
+    throw badInput(
+      'invalid-action',
+      `${mismatchOf(validate).text.replace('task.', '')}.`,
+      'Correct it and try again; long text can go in an attachment.',
+    );
   }
   if (action.type === 'add') return (await import('./add.js')).add(store, action.task);
   if (action.type === 'batch') return (await import('./batch.js')).batch(store, action);

@@ -11,8 +11,18 @@ import {newRun, startOf, targetOf} from './new-task.js';
 
 async function admit({queue}: Store, {task}: NewRun): Promise<void> {
   if (!task.inPlace) return;
-  const [other] = await queue.list({repo: task.repo, inPlace: true, buckets: ['queued', 'running', 'testing', 'needs_input'], limit: 1});
-  if (other) throw badInput('checkout-taken', `Run ${shortId(other.id)} already works in this checkout.`, 'Wait for it, or leave out --in-place to use a worktree.');
+  const [other] = await queue.list({
+    repo: task.repo,
+    inPlace: true,
+    buckets: ['queued', 'running', 'testing', 'needs_input'],
+    limit: 1,
+  });
+  if (other)
+    throw badInput(
+      'checkout-taken',
+      `Run ${shortId(other.id)} already works in this checkout.`,
+      'Wait for it, or leave out --in-place to use a worktree.',
+    );
 }
 
 export const NO_SERVICE = 'No service is running. Start one with `harness tui` or `harness service start`.';
@@ -23,13 +33,22 @@ export async function add(store: Store, request: TaskRequest): Promise<Outcome> 
   const start = await startOf(store, target, request.base);
   const after = await Promise.all((request.after ?? []).map(ref => findRun(store, ref)));
   const run = newRun(request, target, start, mask, {after: after.map(({id}) => id)});
-  const [{view, isNew}] = (await addRuns(store, [run], mask, each => admit(store, each))) as [Awaited<ReturnType<typeof addRuns>>[number]];
+  const [{view, isNew}] = (await addRuns(store, [run], mask, each => admit(store, each))) as [
+    Awaited<ReturnType<typeof addRuns>>[number],
+  ];
   const id = shortId(view.id);
-  if (!isNew) return {message: `Run ${id} already has this key; it is ${view.state.replace('_', ' ')}.`, runs: [view], warnings: []};
+  if (!isNew)
+    return {
+      message: `Run ${id} already has this key; it is ${view.state.replace('_', ' ')}.`,
+      runs: [view],
+      warnings: [],
+    };
   const earlier = after.find(({repo}) => repo === target.root);
   const from = earlier ? `the branch of run ${shortId(earlier.id)}` : `${start.name} at ${shortHash(start.commit)}`;
   const warnings = [
-    start.unseen > 0 && !earlier && `Your branch has ${plural(start.unseen, 'commit')} that this run will not see. --base HEAD starts from your branch.`,
+    start.unseen > 0 &&
+      !earlier &&
+      `Your branch has ${plural(start.unseen, 'commit')} that this run will not see. --base HEAD starts from your branch.`,
     !isServiceUp(store.home) && NO_SERVICE,
   ].filter(warning => warning !== false);
   return {message: `Queued ${id} on ${view.branch}, from ${from}.`, runs: [view], warnings};

@@ -28,9 +28,14 @@ function remembered<T>(): (key: string, make: () => T) => T {
 
 function repositoryOf({repositories = {}}: Batch, {repo}: BatchTask): {path: string; max_parallel_tasks?: number} {
   const aliases = Object.keys(repositories);
-  if (repo === undefined && aliases.length > 1) throw badInput('no-repo', 'The task names no `repo`.', `Give one of: ${aliases.join(', ')}.`);
-  const alias = repo === undefined ? aliases[0] : (aliases.find(name => name === repo) ?? aliases.find(name => name.toLowerCase() === repo.toLowerCase()));
-  const found = alias === undefined ? (repo ?? '.') : (repositories[alias] as NonNullable<Batch['repositories']>[string]);
+  if (repo === undefined && aliases.length > 1)
+    throw badInput('no-repo', 'The task names no `repo`.', `Give one of: ${aliases.join(', ')}.`);
+  const alias =
+    repo === undefined
+      ? aliases[0]
+      : (aliases.find(name => name === repo) ?? aliases.find(name => name.toLowerCase() === repo.toLowerCase()));
+  const found =
+    alias === undefined ? (repo ?? '.') : (repositories[alias] as NonNullable<Batch['repositories']>[string]);
   return typeof found === 'string' ? {path: found} : found;
 }
 
@@ -49,7 +54,11 @@ async function runsOf(store: Store, {text, name, cwd, path}: BatchAction): Promi
     for (const [at, task] of file.tasks.entries()) {
       await work(task, at).catch(error => {
         if (!(error instanceof HarnessError)) throw error;
-        throw badInput(error.code, `${name}, line ${lineOf(['tasks', at])}: ${error.message}`, `${error.next} Nothing was queued.`);
+        throw badInput(
+          error.code,
+          `${name}, line ${lineOf(['tasks', at])}: ${error.message}`,
+          `${error.next} Nothing was queued.`,
+        );
       });
     }
   }
@@ -63,8 +72,13 @@ async function runsOf(store: Store, {text, name, cwd, path}: BatchAction): Promi
     repeats.set(content, (repeats.get(content) ?? 0) + 1);
     const key = task.task_id === undefined ? `batch:${content}:${repeats.get(content)}` : String(task.task_id);
     const maxParallel = task.max_parallel_tasks ?? repository.max_parallel_tasks ?? target.project.max_parallel ?? null;
-    const run = newRun({...task, repo: dir, path, key, after: undefined}, target, start, mask, {batch, maxParallel, maxRetries: task.max_retries});
-    if (ids.has(run.id)) throw badInput('repeated-task-id', `The task_id "${key}" is used twice.`, 'Give each task its own.');
+    const run = newRun({...task, repo: dir, path, key, after: undefined}, target, start, mask, {
+      batch,
+      maxParallel,
+      maxRetries: task.max_retries,
+    });
+    if (ids.has(run.id))
+      throw badInput('repeated-task-id', `The task_id "${key}" is used twice.`, 'Give each task its own.');
     ids.add(run.id);
     runs.push(run);
     named.set(key, [...(named.get(key) ?? []), run]);
@@ -75,16 +89,28 @@ async function runsOf(store: Store, {text, name, cwd, path}: BatchAction): Promi
     for (const ref of [task.after ?? []].flat().map(String)) {
       const here = named.get(ref) ?? [];
       const found = here.length > 0 ? here.filter(other => here.length === 1 || other.task.repo === run.task.repo) : [];
-      const earlier = here.length > 0 ? [] : [...(await store.queue.find(newRunId(run.task.repo, ref))), ...(ref.length >= 4 ? await store.queue.find(ref) : [])];
+      const earlier =
+        here.length > 0
+          ? []
+          : [
+              ...(await store.queue.find(newRunId(run.task.repo, ref))),
+              ...(ref.length >= 4 ? await store.queue.find(ref) : []),
+            ];
       const [only, ...others] = [...found, ...earlier];
-      if (!only || others.length > 0) throw badInput('unknown-after', `\`after\` names "${ref}", which is not exactly one task or run.`, 'Give a task_id or a run id.');
+      if (!only || others.length > 0)
+        throw badInput(
+          'unknown-after',
+          `\`after\` names "${ref}", which is not exactly one task or run.`,
+          'Give a task_id or a run id.',
+        );
       run.task.after.push(only.id);
     }
   });
 
   const cycle = firstCycle(new Map(runs.map(({id, task}) => [id, task.after])));
   await each(async (_task, at) => {
-    if (runs[at]?.id === cycle) throw badInput('after-cycle', 'Through `after`, this task waits for itself.', 'Break the circle.');
+    if (runs[at]?.id === cycle)
+      throw badInput('after-cycle', 'Through `after`, this task waits for itself.', 'Break the circle.');
   });
   return runs;
 }

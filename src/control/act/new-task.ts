@@ -22,7 +22,11 @@ const DEFAULT_PREFIX = 'agent/';
 export async function targetOf({home, env}: Store, dir: string): Promise<Target> {
   const {root} = await findRepo(dir, env);
   if (!readHome(home).repos.has(root)) {
-    throw badInput('not-registered', `${root} is not set up for harness.`, `Run \`harness init --repo ${shellQuote(root)}\`.`);
+    throw badInput(
+      'not-registered',
+      `${root} is not set up for harness.`,
+      `Run \`harness init --repo ${shellQuote(root)}\`.`,
+    );
   }
   const project = await loadProject(root);
   checkBranchPrefix(project.branch_prefix ?? DEFAULT_PREFIX);
@@ -32,7 +36,13 @@ export async function targetOf({home, env}: Store, dir: string): Promise<Target>
 export const startOf = ({env}: Store, {root, project}: Target, ref: string | undefined): Promise<Start> =>
   previewBase({repo: root, env}, {branch: project.base_branch, ref});
 
-export function newRun(request: TaskRequest, {root, project}: Target, start: Start, mask: Mask, more: Partial<Task> = {}): NewRun {
+export function newRun(
+  request: TaskRequest,
+  {root, project}: Target,
+  start: Start,
+  mask: Mask,
+  more: Partial<Task> = {},
+): NewRun {
   const goal = mask(request.goal).trim().slice(0, LIMITS.goalChars);
   if (goal === '') throw badInput('empty-goal', 'The goal is empty.', 'Say what should be done.');
   const id = newRunId(root, request.key ?? null);

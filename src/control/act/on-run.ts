@@ -37,7 +37,8 @@ function forJournal(store: Store, run: RunView, action: RunAction, mask: Mask): 
   if ('note' in sealed && sealed.note !== undefined) return {...sealed, note: mask(sealed.note)};
   if ('log' in sealed) return {...sealed, log: mask(sealed.log)};
   if (!('text' in sealed)) return sealed;
-  const option = sealed.type === 'answer' && /^\s*\d\s*$/.test(sealed.text) ? run.wait?.options[Number(sealed.text) - 1] : undefined;
+  const option =
+    sealed.type === 'answer' && /^\s*\d\s*$/.test(sealed.text) ? run.wait?.options[Number(sealed.text) - 1] : undefined;
   const text = mask(option ?? sealed.text).trim();
   if (text === '') throw badInput('empty-text', 'The text is empty.', 'Say what you want of the agent.');
   const attachments = nameAttachments(sealed.attachments);
@@ -47,7 +48,10 @@ function forJournal(store: Store, run: RunView, action: RunAction, mask: Mask): 
 
 /** A person who names the tree that they saw must not approve it when the workspace has since been edited. */
 async function refuseIfEdited(store: Store, id: string): Promise<void> {
-  const [{scopeOf}, {snapshot}] = await Promise.all([import('../../engine/step-context.js'), import('../../git/snapshot.js')]);
+  const [{scopeOf}, {snapshot}] = await Promise.all([
+    import('../../engine/step-context.js'),
+    import('../../git/snapshot.js'),
+  ]);
   let isEdited = false;
   await tend(store, id, async run => {
     const {workspace, tree, state} = run.state;
@@ -56,23 +60,38 @@ async function refuseIfEdited(store: Store, id: string): Promise<void> {
     isEdited = now !== undefined && now.tree !== tree;
     if (isEdited) run.record({type: 'run.released', why: 'its workspace was edited'});
   });
-  if (isEdited) throw badInput('tree-changed', 'The tree has changed since you saw it, so the gates run again.', 'Look again when it asks.');
+  if (isEdited)
+    throw badInput(
+      'tree-changed',
+      'The tree has changed since you saw it, so the gates run again.',
+      'Look again when it asks.',
+    );
 }
 
 export async function actOnRun(store: Store, actor: string, action: RunAction): Promise<Outcome> {
   const before = await findRun(store, action.run);
   if (action.type === 'approve' && action.tree !== undefined) await refuseIfEdited(store, before.id);
-  const mask = 'text' in action || 'log' in action || 'note' in action ? await maskFor(store, before.id) : masker(secretsInEnv(store.env));
+  const mask =
+    'text' in action || 'log' in action || 'note' in action
+      ? await maskFor(store, before.id)
+      : masker(secretsInEnv(store.env));
   const run = viewOf(await deliver(store, before.id, actor, forJournal(store, before, action, mask)));
   // Trying again by hand says that the login or the quota is back.
-  if ((action.type === 'retry' || action.type === 'resume') && before.error) await endPauses(store, [before.error.code]);
+  if ((action.type === 'retry' || action.type === 'resume') && before.error)
+    await endPauses(store, [before.error.code]);
   const id = shortId(run.id);
-  const isStranded = run.state === 'queued' && action.type !== 'seen' && action.type !== 'priority' && !isServiceUp(store.home);
-  const warnings = isStranded ? [`No service is running. \`harness follow ${id}\` works it here; \`harness tui\` starts a service.`] : [];
+  const isStranded =
+    run.state === 'queued' && action.type !== 'seen' && action.type !== 'priority' && !isServiceUp(store.home);
+  const warnings = isStranded
+    ? [`No service is running. \`harness follow ${id}\` works it here; \`harness tui\` starts a service.`]
+    : [];
   return {message: `${DONE[action.type]} ${id}.`, runs: [run], warnings};
 }
 
 async function maskFor(store: Store, id: string): Promise<Mask> {
-  const [{scopeOf}, {readRun}] = await Promise.all([import('../../engine/step-context.js'), import('../../runs/run-files.js')]);
+  const [{scopeOf}, {readRun}] = await Promise.all([
+    import('../../engine/step-context.js'),
+    import('../../runs/run-files.js'),
+  ]);
   return (await scopeOf(store, readRun(store.home, id).state)).mask;
 }

@@ -21,13 +21,23 @@ export async function endPauses(store: Store, kinds: readonly string[]): Promise
 export async function actOnService(store: Store, actor: string, action: ServiceAction): Promise<Outcome> {
   const {home} = store;
   if (action.type === 'pause') {
-    await recordHome(home, {type: 'pause.started', pause: {kind: 'user', provider: null, until: null, message: `Paused by ${actor}.`}});
+    await recordHome(home, {
+      type: 'pause.started',
+      pause: {kind: 'user', provider: null, until: null, message: `Paused by ${actor}.`},
+    });
     return said('The queue is paused: running tasks go on, and no other starts.');
   }
   if (action.type === 'unpause') {
-    return said((await endPauses(store, ['user', 'quota', 'login'])) > 0 ? 'The queue goes on.' : 'The queue was not paused.');
+    return said(
+      (await endPauses(store, ['user', 'quota', 'login'])) > 0 ? 'The queue goes on.' : 'The queue was not paused.',
+    );
   }
-  if (!isServiceUp(home)) throw badInput('no-service', 'No service is running.', 'Start one with `harness service start`.');
+  if (!isServiceUp(home))
+    throw badInput('no-service', 'No service is running.', 'Start one with `harness service start`.');
   request(home, action.type === 'workers' ? `workers-${action.count}` : 'check-overlap');
-  return said(action.type === 'workers' ? `The service now has ${plural(action.count, 'worker')}.` : 'Running the checks on the merged branches.');
+  return said(
+    action.type === 'workers'
+      ? `The service now has ${plural(action.count, 'worker')}.`
+      : 'Running the checks on the merged branches.',
+  );
 }

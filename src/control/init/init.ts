@@ -33,11 +33,25 @@ export async function init({home, env}: Store, dir: string, publish?: Repo['publ
   }
   const project = await loadProject(root);
   const {repos, confirmed} = readHome(home);
-  const repo: Repo = {root, commonDir, remote: remote && withoutCredentials(remote.url), publish: publish ?? repos.get(root)?.publish ?? 'ask'};
+  const repo: Repo = {
+    root,
+    commonDir,
+    remote: remote && withoutCredentials(remote.url),
+    publish: publish ?? repos.get(root)?.publish ?? 'ask',
+  };
   await recordHome(home, {type: 'repo.registered', repo});
   const widening = wideningOf(project);
   const unconfirmed = widening?.hash === confirmed.get(root) ? null : widening;
-  return {repo: root, file, created: found !== undefined, project, publish: repo.publish, notes: found?.notes ?? [], unconfirmed};
+  return {
+    repo: root,
+    file,
+    created: found !== undefined,
+    project,
+    publish: repo.publish,
+    notes: found?.notes ?? [],
+    unconfirmed,
+  };
 }
 
-export const confirmWidening = ({home}: Store, root: string, {hash}: Widening): Promise<void> => recordHome(home, {type: 'repo.confirmed', root, hash});
+export const confirmWidening = ({home}: Store, root: string, {hash}: Widening): Promise<void> =>
+  recordHome(home, {type: 'repo.confirmed', root, hash});

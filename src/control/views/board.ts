@@ -13,13 +13,18 @@ async function workersOf({queue}: Store, count: number): Promise<WorkerView[]> {
   return [...workers.values()];
 }
 
-const ceilingOf = ({error, readyAt}: RunView): Pause => ({kind: 'ceiling', provider: null, until: readyAt, message: error?.message ?? ''});
+const ceilingOf = ({error, readyAt}: RunView): Pause => ({
+  kind: 'ceiling',
+  provider: null,
+  until: readyAt,
+  message: error?.message ?? '',
+});
 
-export async function board(store: Store, {text, bucket, limit, ...query}: BoardQuery = {}): Promise<Board> {
+export async function board(store: Store, {text, bucket, state, limit, ...query}: BoardQuery = {}): Promise<Board> {
   const {home, queue} = store;
   const service = serviceView(home);
   const words = text?.split(/\s+/).filter(Boolean);
-  const runs = await queue.list({...query, words, buckets: bucket && [bucket], limit: limit && limit + 1});
+  const runs = await queue.list({...query, words, buckets: bucket && [bucket], states: state && [state], limit: limit && limit + 1});
   return {
     runs: runs.slice(0, limit),
     more: limit !== undefined && runs.length > limit,

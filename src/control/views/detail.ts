@@ -10,8 +10,17 @@ import type {Store} from '../../engine/store.js';
 import {viewOf} from '../../engine/view.js';
 import {readLines} from '../../runs/lines.js';
 import {readRun} from '../../runs/run-files.js';
-import type {Review} from '../types.js';
+import type {RunState} from '../../runs/state.js';
+import type {FailureRecord, Review} from '../types.js';
 import {whyOf} from './why.js';
+
+const failuresOf = ({id, failures}: RunState): FailureRecord[] => failures.map(failure => ({run: id, ...failure}));
+
+/** The latest failed steps of one run or of all, newest first. */
+export async function failures({home, queue}: Store, limit: number, id?: string): Promise<FailureRecord[]> {
+  const ids = id ? [id] : await queue.failed(limit);
+  return ids.flatMap(each => failuresOf(readRun(home, each).state)).sort((a, b) => b.at - a.at).slice(0, limit);
+}
 
 export async function review(store: Store, id: string): Promise<Review> {
   const {state: run} = readRun(store.home, id);
@@ -23,10 +32,17 @@ export async function review(store: Store, id: string): Promise<Review> {
     plan: plan && planText(plan),
     change: change && {files: change.files, fileCount: change.fileCount, added: change.added, removed: change.removed},
     verdicts: verdictsOf(run),
-    turns: run.turns.map(({role, choice, tokens, ms}) => ({role, model: choice.model ?? choice.profile, reason: choice.reason, tokens, ms})),
+    turns: run.turns.map(({role, choice, tokens, ms}) => ({
+      role,
+      model: choice.model ?? choice.profile,
+      reason: choice.reason,
+      tokens,
+      ms,
+    })),
     spent: run.spent,
     budget: budgetOf(run),
     seenTree: run.seenTree === run.tree ? null : run.seenTree,
+    failures: failuresOf(run),
     landing: run.state === 'completed' ? run.landing : null,
   };
 }

@@ -7,9 +7,15 @@ import type {Entry} from '../../runs/journal.js';
 type Line = Omit<FeedLine, 'at'>;
 type Table<Union extends {type: string}> = {[Type in Union['type']]?: (value: Union & {type: Type}) => Line};
 
-const line = (level: Line['level'], source: string, text: string, detail?: string): Line => ({level, source, text: oneLine(text), ...(detail && {detail})});
+const line = (level: Line['level'], source: string, text: string, detail?: string): Line => ({
+  level,
+  source,
+  text: oneLine(text),
+  ...(detail && {detail}),
+});
 
-const lookUp = <Union extends {type: string}>(table: Table<Union>, value: Union): Line | undefined => table[value.type as Union['type']]?.(value);
+const lookUp = <Union extends {type: string}>(table: Table<Union>, value: Union): Line | undefined =>
+  table[value.type as Union['type']]?.(value);
 
 const STEPS: Table<Step> = {
   widen: ({why}) => line('info', 'router', `widening to full mode: ${why}`),
@@ -27,29 +33,60 @@ const EVENTS: Table<RunEvent> = {
   'run.based': ({base}) => line('info', 'git', `starting from ${base.branch} at ${shortHash(base.commit)}`),
   'run.deferred': ({pause, next}) => line('warn', 'harness', `${pause.message} ${next}`),
   'run.unblocked': () => line('info', 'harness', 'what held it is gone'),
-  'run.completed': ({commit}) => line('info', 'git', commit ? `committed ${shortHash(commit)}` : 'handed its patch to its parent'),
+  'run.completed': ({commit}) =>
+    line('info', 'git', commit ? `committed ${shortHash(commit)}` : 'handed its patch to its parent'),
   'run.landed': () => line('info', 'git', 'the branch has landed'),
   'router.decision'({rule, step}) {
     const told = lookUp(STEPS, step);
     return told ? {...told, text: `${told.text} [${rule}]`} : line('debug', 'router', `${rule} → ${step.type}`);
   },
   'step.failed': ({failure}) => line('error', 'harness', failure.message, failure.next),
-  'action.taken': ({actor, action}) => line(action.type === 'seen' ? 'debug' : 'info', actor, [action.type, 'text' in action ? action.text : 'note' in action ? action.note : ''].filter(Boolean).join(': ')),
+  'action.taken': ({actor, action}) =>
+    line(
+      action.type === 'seen' ? 'debug' : 'info',
+      actor,
+      [action.type, 'text' in action ? action.text : 'note' in action ? action.note : ''].filter(Boolean).join(': '),
+    ),
   'action.refused': ({actor, problem}) => line('debug', actor, `refused: ${problem.message}`),
   'workspace.ready': ({workspace}) => line('debug', 'git', `workspace ${workspace.dir}`),
-  'workspace.removed': ({ref}) => line('info', 'git', `worktree removed${ref ? `; its content is saved in ${ref}` : ''}`),
-  'tree.inspected': ({change}) => line('info', 'git', `${plural(change.fileCount, 'file')} +${change.added} −${change.removed}, tree ${shortHash(change.tree)}`),
-  'tree.moving': ({to, why}) => line('info', 'git', `${{hook: 'a hook rewrote the tree to', merge: 'merged into tree', restore: 'restoring tree'}[why]} ${shortHash(to)}`),
-  'history.changed': ({why, base}) => line('info', 'git', why === 'sync' ? `up to date with ${base.branch} at ${shortHash(base.commit)}` : "keeping a person's commits"),
+  'workspace.removed': ({ref}) =>
+    line('info', 'git', `worktree removed${ref ? `; its content is saved in ${ref}` : ''}`),
+  'tree.inspected': ({change}) =>
+    line(
+      'info',
+      'git',
+      `${plural(change.fileCount, 'file')} +${change.added} −${change.removed}, tree ${shortHash(change.tree)}`,
+    ),
+  'tree.moving': ({to, why}) =>
+    line(
+      'info',
+      'git',
+      `${{hook: 'a hook rewrote the tree to', merge: 'merged into tree', restore: 'restoring tree'}[why]} ${shortHash(to)}`,
+    ),
+  'history.changed': ({why, base}) =>
+    line(
+      'info',
+      'git',
+      why === 'sync' ? `up to date with ${base.branch} at ${shortHash(base.commit)}` : "keeping a person's commits",
+    ),
   'note.added': ({note}) => line('info', 'harness', note.text),
-  'turn.started': ({role, choice}) => line('info', role, `started on ${choice.model ?? choice.profile} (${choice.reason})`),
-  'turn.finished': ({role, usage, ms}) => line('debug', role, usage ? `${compact(tokensOf(usage))} tokens in ${formatSpan(ms)}` : 'ended without an answer'),
+  'turn.started': ({role, choice}) =>
+    line('info', role, `started on ${choice.model ?? choice.profile} (${choice.reason})`),
+  'turn.finished': ({role, usage, ms}) =>
+    line('debug', role, usage ? `${compact(tokensOf(usage))} tokens in ${formatSpan(ms)}` : 'ended without an answer'),
   'output.invalid': ({role, problem, text}) => line('warn', role, `unusable answer: ${problem}`, text),
   'plan.made': ({result}) => line('info', 'planner', result.summary, result.steps.join('\n')),
   'risk.assessed': ({result}) => line('info', 'risk-classifier', `${result.risk} risk`, result.reasons.join('\n')),
   'work.reported': ({role, result}) => line('info', role, `${result.status.replace('_', ' ')}: ${result.summary}`),
-  'gate.finished': ({verdict}) => line(verdict.verdict === 'works' ? 'info' : 'warn', verdict.gate, `${verdict.verdict}: ${verdict.summary}`, verdict.blockers.join('\n')),
-  'children.started': ({children}) => line('info', 'harness', `child tasks: ${children.map(({id}) => shortId(id)).join(', ') || 'none admitted'}`),
+  'gate.finished': ({verdict}) =>
+    line(
+      verdict.verdict === 'works' ? 'info' : 'warn',
+      verdict.gate,
+      `${verdict.verdict}: ${verdict.summary}`,
+      verdict.blockers.join('\n'),
+    ),
+  'children.started': ({children}) =>
+    line('info', 'harness', `child tasks: ${children.map(({id}) => shortId(id)).join(', ') || 'none admitted'}`),
 };
 
 export function linesOfEvent({at, event}: Entry<RunEvent>): FeedLine[] {

@@ -25,7 +25,10 @@ export function feed(home: Home, id: string, cursor?: FeedCursor): Feed {
   const journal = readLines(trace.path, cursor?.journal, WINDOW_BYTES);
   const transcript = readLines(transcriptFile(runDir(home, id)), cursor?.transcript, WINDOW_BYTES);
   const parts = [
-    {...journal, found: journal.lines.filter(line => line.trim()).flatMap(line => linesOfEvent(parseEntry(trace, line)))},
+    {
+      ...journal,
+      found: journal.lines.filter(line => line.trim()).flatMap(line => linesOfEvent(parseEntry(trace, line))),
+    },
     {...transcript, found: transcript.lines.flatMap(transcriptLine)},
   ];
   const lines = parts.flatMap(({skipped, found}): FeedLine[] => {

@@ -7,7 +7,8 @@ import type {Handoff} from '../types.js';
 
 export async function handoff({home, env}: Store, id: string, tool: 'shell' | 'editor' | 'agent'): Promise<Handoff> {
   const {state: run} = readRun(home, id);
-  if (!run.workspace) throw badInput('no-workspace', 'The run has no workspace.', 'Wait until it has started, or reopen it.');
+  if (!run.workspace)
+    throw badInput('no-workspace', 'The run has no workspace.', 'Wait until it has started, or reopen it.');
   const cwd = run.workspace.dir;
   if (tool === 'shell') return {argv: [env.SHELL || 'sh'], cwd};
   // As git does it: the setting is shell text, and may hold flags.

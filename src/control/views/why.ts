@@ -15,27 +15,39 @@ async function whyQueued(store: Store, run: RunState): Promise<string> {
   const earlier = (await Promise.all((run.base ? [] : run.task.after).map(id => store.queue.find(id)))).flat();
   const open = earlier.find(({state}) => state !== 'completed');
   if (open) return `It starts after run ${shortId(open.id)}, which is ${open.state.replace('_', ' ')}.`;
-  if (activePauses(store.home).some(({kind}) => kind === 'user')) return 'It is queued, and the queue is paused; `harness unpause` lets it go on.';
-  return isServiceUp(store.home) ? 'It waits for a free worker.' : 'It is queued, and no service is running; start one with `harness tui` or `harness serve`.';
+  if (activePauses(store.home).some(({kind}) => kind === 'user'))
+    return 'It is queued, and the queue is paused; `harness unpause` lets it go on.';
+  return isServiceUp(store.home)
+    ? 'It waits for a free worker.'
+    : 'It is queued, and no service is running; start one with `harness tui` or `harness serve`.';
 }
 
 async function headlineOf(store: Store, run: RunState, view: RunView): Promise<string> {
   const {state, wait, error, readyAt, commit, task} = run;
   if (state === 'queued') return whyQueued(store, run);
   if (state === 'running') return `Worker ${run.worker} is on it: ${view.role ?? view.note}.`;
-  if (state === 'waiting_children') return `It waits for its child tasks: ${run.children.filter(child => !child.isJoined).map(({id}) => shortId(id)).join(', ')}.`;
+  if (state === 'waiting_children')
+    return `It waits for its child tasks: ${run.children
+      .filter(child => !child.isJoined)
+      .map(({id}) => shortId(id))
+      .join(', ')}.`;
   if (state === 'retry_wait') return `It waits until ${formatClock(readyAt ?? 0)}. ${error?.message}`;
-  if (state === 'awaiting_approval') return `It waits for your approval${wait?.tree && run.change ? ` of tree ${shortHash(wait.tree)}` : ''}.`;
+  if (state === 'awaiting_approval')
+    return `It waits for your approval${wait?.tree && run.change ? ` of tree ${shortHash(wait.tree)}` : ''}.`;
   if (wait) return wait.kind === 'question' ? `It waits for your answer. ${wait.text}` : wait.text;
   if (error) return `It has stopped. ${error.message}`;
   if (!commit) return `It handed its patch to run ${shortId(task.parent?.run ?? '')}.`;
-  return run.landedAt ? `Its branch ${task.branch} has landed.` : `It is committed to ${task.branch} as ${shortHash(commit)}. ${run.landing?.why}`;
+  return run.landedAt
+    ? `Its branch ${task.branch} has landed.`
+    : `It is committed to ${task.branch} as ${shortHash(commit)}. ${run.landing?.why}`;
 }
 
 const evidenceOf = ({gate, verdict, summary, blockers, checks}: Verdict): string[] => [
   `${gate}: ${verdict}. ${summary}`,
   ...(gate === 'quality' || gate === 'security' ? [] : blockers.map(blocker => `${gate}: ${blocker}`)),
-  ...checks.filter(({status}) => status.startsWith('failed')).map(({command, output}) => `$ ${command}\n${tail(output.trim(), 600)}`),
+  ...checks
+    .filter(({status}) => status.startsWith('failed'))
+    .map(({command, output}) => `$ ${command}\n${tail(output.trim(), 600)}`),
 ];
 
 type Choice = readonly [type: Action['type'], args: string, effect: string, offered: boolean];
@@ -48,9 +60,24 @@ function choicesOf(run: RunState, view: RunView): Why['choices'] {
     ['approve', '', `allows ${reasons.map(({allows}) => allows).join('; ')}`, true],
     ['repair', '', 'has the findings and red checks repaired instead of accepting them', true],
     ['reject', ' "REASON"', 'sends the work back with your reason', true],
-    ['answer', ' "TEXT"', wait?.options.length ? `answers; a number picks an option` : 'answers, and the same thread goes on', true],
-    ['resume', '', isHeld ? 'gates the workspace as it is now, and goes on' : 'completes it as it is', isHeld || (wait?.kind === 'question' && run.revisedFrom !== null && !run.question)],
-    ['retry', '', 'reads the settings again and goes on from where it is', isStopped(state) || error !== null || reasons.some(({kind}) => kind === 'unavailable' || kind === 'loop')],
+    [
+      'answer',
+      ' "TEXT"',
+      wait?.options.length ? `answers; a number picks an option` : 'answers, and the same thread goes on',
+      true,
+    ],
+    [
+      'resume',
+      '',
+      isHeld ? 'gates the workspace as it is now, and goes on' : 'completes it as it is',
+      isHeld || (wait?.kind === 'question' && run.revisedFrom !== null && !run.question),
+    ],
+    [
+      'retry',
+      '',
+      'reads the settings again and goes on from where it is',
+      isStopped(state) || error !== null || reasons.some(({kind}) => kind === 'unavailable' || kind === 'loop'),
+    ],
     ['steer', ' "NOTE"', 'interrupts the agent with a note', state === 'running'],
     ['revise', ' "TEXT"', 'reopens the same thread and branch', run.report !== null && !wait],
     ['abort', '', 'stops it, and keeps its work', !isStopped(state)],
@@ -63,7 +90,11 @@ function choicesOf(run: RunState, view: RunView): Why['choices'] {
 /** What a run waits for, which rule sent it there, on what evidence, and what a person can do. */
 export async function whyOf(store: Store, run: RunState): Promise<Why> {
   const view = viewOf(run);
-  const isRuled = run.state !== 'queued' && !run.deferredBy && !['aborted', 'rejected'].includes(run.error?.code ?? '') && (run.wait?.kind !== 'held' || run.strayed);
+  const isRuled =
+    run.state !== 'queued' &&
+    !run.deferredBy &&
+    !['aborted', 'rejected'].includes(run.error?.code ?? '') &&
+    (run.wait?.kind !== 'held' || run.strayed);
   const rule = isRuled ? ALL_RULES.find(({id}) => id === run.decision?.rule) : undefined;
   return {
     headline: await headlineOf(store, run, view),

@@ -3,7 +3,6 @@ import {LIMITS} from '../../core/limits.js';
 import type {Mask} from '../../core/mask.js';
 import {head} from '../../core/text.js';
 import {mismatchOf} from '../../core/validate.js';
-import {prepared, type StepContext} from '../step-context.js';
 import {ROLES} from './roles.js';
 
 /** An answer goes into the journal, so every text in it is masked, and its size is bounded. */
@@ -19,14 +18,9 @@ function parse(text: string, mask: Mask): unknown {
 }
 
 /** What a model's answer means for the run, and the role's artifacts when it could be used. */
-export function readAnswer(
-  {run, scope}: StepContext,
-  role: Role,
-  text: string,
-  ms: number,
-): {event: RunEvent; artifacts?: Record<string, string | object>} {
+export function readAnswer(role: Role, text: string, {mask, ...turn}: {mask: Mask; tree: string; ms: number}): {event: RunEvent; artifacts?: Record<string, string | object>} {
   const row = ROLES[role];
-  const result = parse(text, scope.mask);
+  const result = parse(text, mask);
   const problem =
     result === undefined
       ? 'it is not JSON'
@@ -39,12 +33,12 @@ export function readAnswer(
         type: 'output.invalid',
         role,
         problem: head(problem, 300),
-        text: head(scope.mask(text), LIMITS.answerTextChars),
+        text: head(mask(text), LIMITS.answerTextChars),
       },
     };
   }
   return {
-    event: row.event(result, {tree: prepared(run.state).tree, ms}),
+    event: row.event(result, turn),
     artifacts: row.artifacts(result),
   };
 }

@@ -84,3 +84,6 @@ export const ROLES = {
   semantic: verifier('semantic', 'semantic_conflict.json'),
   reviewer: verifier('reviewer', 'review.json'),
 } as Record<Role, RoleRow<unknown>>;
+
+/** Roles that answer alike share a file; the title tells them apart. */
+export const schemaOf = (role: Role): object => ({...ROLES[role].schema, $schema: undefined, title: role});

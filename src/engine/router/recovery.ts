@@ -7,7 +7,12 @@ import {policyOf} from './facts.js';
 export function backoffOf(run: RunState, failure: Failure, chance: number): number | undefined {
   const {classes, jitter, max_recoveries, max_in_a_row} = policyOf(run).recovery;
   const wait = classes[failure.class].backoff[run.failuresInARow.filter(kind => kind === failure.class).length - 1];
-  if (!wait || run.recoveries >= Math.min(max_recoveries, run.task.maxRetries ?? max_recoveries) || run.failuresInARow.length >= max_in_a_row) return undefined;
+  if (
+    !wait ||
+    run.recoveries >= Math.min(max_recoveries, run.task.maxRetries ?? max_recoveries) ||
+    run.failuresInARow.length >= max_in_a_row
+  )
+    return undefined;
   return Math.round(toMs(wait) * (1 + jitter * chance));
 }
 

@@ -13,7 +13,7 @@ import type {Runtime, Turn} from '../../runtime/runtime.js';
 import {runtimeFor} from '../../runtime/runtimes.js';
 import {deferral, pauseInForce, pauseProvider} from '../admission.js';
 import {readAnswer} from '../roles/answer.js';
-import {ROLES} from '../roles/roles.js';
+import {schemaOf} from '../roles/roles.js';
 import {profileFor} from '../router/profile.js';
 import {prepared, type StepContext} from '../step-context.js';
 import {allSettled} from './all-settled.js';
@@ -58,7 +58,7 @@ async function compose(
     prompt,
     attachmentsDir: attachmentsDir(run.dir),
     images: attachments.filter(isImage).map(name => join(attachmentsDir(run.dir), name)),
-    schema: {...ROLES[role].schema, $schema: undefined, title: role},
+    schema: schemaOf(role),
     choice,
     thread,
     answerOnly: invalid !== undefined,
@@ -103,7 +103,7 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
     .finally(clock.stop);
   if (outcome.type === 'answered') {
     const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
-    const {event, artifacts} = readAnswer(context, role, outcome.text, clock.elapsed());
+    const {event, artifacts} = readAnswer(role, outcome.text, {mask: scope.mask, tree: prepared(run.state).tree, ms: clock.elapsed()});
     try {
       writeRunFile(run.dir, join('role-results', file), {usage: outcome.usage, ...event});
       if (artifacts) writeArtifacts(run.dir, scope.policy, role, artifacts);

@@ -81,7 +81,8 @@ const EVENTS: Handlers<RunEvent> = {
     decision: {rule, step},
     needsTeardown: run.needsTeardown || ['set-up', 'turn', 'gates'].includes(step.type),
   }),
-  'step.failed': (run, {failure}) => ({
+  'step.failed': (run, {failure}, at) => ({
+    failures: [...run.failures.slice(-19), {...failure, at, step: run.decision?.step.type ?? ''}],
     ...(failure.class === 'invalid_output' && recountInvalid(run)),
     failure,
     failuresInARow: [...run.failuresInARow, failure.class],

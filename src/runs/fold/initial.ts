@@ -2,6 +2,27 @@ import type {Task} from '../../core/generated/types.js';
 import type {Stamp} from '../journal.js';
 import {NOTHING, type RunState} from '../state.js';
 
+/** A task with no options. */
+export const PLAIN_TASK: Task = {
+    goal: '',
+    repo: '',
+    branch: '',
+    mode: 'auto',
+    priority: 0,
+    key: null,
+    base: null,
+    baseName: null,
+    after: [],
+    plan: false,
+    model: null,
+    inPlace: false,
+    attachments: [],
+    path: '',
+    batch: null,
+    parent: null,
+    maxParallel: null,
+  };
+
 export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): RunState => ({
   id,
   task,
@@ -66,6 +87,7 @@ export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): R
   proposed: null,
   children: [],
   failure: null,
+  failures: [],
   failuresInARow: [],
   recoveries: 0,
   hasFailedTurn: false,

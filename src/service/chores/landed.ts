@@ -13,7 +13,9 @@ async function markLandedIn(store: Store, repo: string): Promise<void> {
   if (ready.length === 0) return;
   const [{landedAmong}, {tend}] = await Promise.all([import('../../git/landed.js'), import('../../engine/tend.js')]);
   for (const baseBranch of new Set(ready.flatMap(({base}) => base?.branch ?? []))) {
-    const tips = ready.flatMap(({id, branch, commit, base}) => (commit && base?.branch === baseBranch ? [{id, branch, commit, base: base.commit}] : []));
+    const tips = ready.flatMap(({id, branch, commit, base}) =>
+      commit && base?.branch === baseBranch ? [{id, branch, commit, base: base.commit}] : [],
+    );
     for (const id of await landedAmong({repo, env: store.env}, baseBranch, tips)) {
       await tend(store, id, run => {
         const isSame = run.state.commit === tips.find(tip => tip.id === id)?.commit;
@@ -27,7 +29,10 @@ async function markLandedIn(store: Store, repo: string): Promise<void> {
 export async function markLanded(store: Store, {force = false} = {}): Promise<void> {
   const file = join(store.home.dir, 'landed.stamp');
   const before = (readIfPresent(file) ?? '').split('\n');
-  const repos = [...readHome(store.home).repos.values()].map(repo => ({repo, stamp: hashOf(repo.root, refsStamp(repo))}));
+  const repos = [...readHome(store.home).repos.values()].map(repo => ({
+    repo,
+    stamp: hashOf(repo.root, refsStamp(repo)),
+  }));
   const moved = repos.filter(({stamp}) => force || !before.includes(stamp));
   if (moved.length === 0) return;
   // A repository that was moved or deleted must not keep the others from being looked at.

@@ -18,13 +18,21 @@ function repoWatch(store: Store, repo: Repo) {
   let overlap = NO_OVERLAP;
   let ready: Subject[] = [];
   let checked = {stamp: '', subjects: [] as Subject[], breaks: [] as OverlapPair[]};
-  const stands = (id: string): boolean => hashOf(ready.find(subject => subject.id === id)) === hashOf(checked.subjects.find(subject => subject.id === id));
+  const stands = (id: string): boolean =>
+    hashOf(ready.find(subject => subject.id === id)) === hashOf(checked.subjects.find(subject => subject.id === id));
 
   return {
-    result: (): Overlap => withBreaks(overlap, checked.breaks.filter(({a, b}) => stands(a) && stands(b))),
+    result: (): Overlap =>
+      withBreaks(
+        overlap,
+        checked.breaks.filter(({a, b}) => stands(a) && stands(b)),
+      ),
     async analyse(lastActions: ReadonlyMap<string, number | null>): Promise<void> {
       const runs = await openRuns(store, repo.root);
-      const next = hashOf(refsStamp(repo), runs.map(({id, state, tree, commit}) => [id, state, tree, commit, lastActions.get(id)]));
+      const next = hashOf(
+        refsStamp(repo),
+        runs.map(({id, state, tree, commit}) => [id, state, tree, commit, lastActions.get(id)]),
+      );
       if (next === stamp) return;
       stamp = next;
       const isLive = ({state, wait}: RunView): boolean => state === 'running' || wait?.kind === 'held';
@@ -34,9 +42,14 @@ function repoWatch(store: Store, repo: Repo) {
     },
     async check(isAsked: boolean, signal: AbortSignal): Promise<void> {
       const subjects = ready;
-      if (subjects.length < 2 || (!isAsked && (hashOf(subjects) === checked.stamp || !hasQuickChecks(store, subjects)))) return;
+      if (subjects.length < 2 || (!isAsked && (hashOf(subjects) === checked.stamp || !hasQuickChecks(store, subjects))))
+        return;
       checked = {...checked, stamp: hashOf(subjects)};
-      checked = {stamp: checked.stamp, subjects, breaks: await breaksAmong(store, repo.root, subjects, {signal, cache})};
+      checked = {
+        stamp: checked.stamp,
+        subjects,
+        breaks: await breaksAmong(store, repo.root, subjects, {signal, cache}),
+      };
     },
   };
 }
@@ -61,7 +74,9 @@ export function overlapWatch(store: Store) {
 
   return {
     async analyse(): Promise<void> {
-      const lastActions = new Map((await store.queue.working()).map(({run, activity}) => [run, activity?.actionAt ?? null]));
+      const lastActions = new Map(
+        (await store.queue.working()).map(({run, activity}) => [run, activity?.actionAt ?? null]),
+      );
       await forEachRepo(watch => watch.analyse(lastActions));
     },
     check: (isAsked: boolean, signal: AbortSignal): Promise<void> => forEachRepo(watch => watch.check(isAsked, signal)),

@@ -19,8 +19,11 @@ export type Reclaimed = {
   readonly bytes: number;
 };
 
-export const isPastRetention = ({retention}: ServicePolicy, now: number) => (run: RunView): boolean =>
-  now - run.since > toMs(run.landed ? retention.landed : run.state === 'completed' ? retention.completed : retention.stopped);
+export const isPastRetention =
+  ({retention}: ServicePolicy, now: number) =>
+  (run: RunView): boolean =>
+    now - run.since >
+    toMs(run.landed ? retention.landed : run.state === 'completed' ? retention.completed : retention.stopped);
 
 /** Removes the worktrees of finished runs, each after saving its content under a ref. Reopening a run brings it back. */
 export async function reclaim(store: Store, isDue: (run: RunView) => boolean, dryRun = false): Promise<Reclaimed[]> {
@@ -31,7 +34,12 @@ export async function reclaim(store: Store, isDue: (run: RunView) => boolean, dr
       const {workspace, state} = run.state;
       if (!workspace || workspace.inPlace || !isOver(state)) return;
       const scope = await scopeOf(store, run.state);
-      const result = await reclaimWorkspace(scope, workspace, {dryRun}).catch(error => ({removed: false, ref: null, why: scope.mask(messageOf(error)), bytes: 0}));
+      const result = await reclaimWorkspace(scope, workspace, {dryRun}).catch(error => ({
+        removed: false,
+        ref: null,
+        why: scope.mask(messageOf(error)),
+        bytes: 0,
+      }));
       results.push({id, repo, workspace: workspace.dir, ...result});
       if (!result.removed || dryRun) return;
       run.record({type: 'workspace.removed', ref: result.ref, tree: result.ref && (await treeOf(scope, result.ref))});

@@ -4,18 +4,28 @@ import {scopeOf} from '../../engine/step-context.js';
 import type {Store} from '../../engine/store.js';
 import {previewBase} from '../../git/base.js';
 import {git} from '../../git/git.js';
-import {peekTree} from '../../git/peek.js';
+import {snapshot} from '../../git/snapshot.js';
 import type {Subject} from '../../overlap/analyser.js';
 import {readRun} from '../../runs/run-files.js';
 
 /** Runs whose work could still land. A child's is counted once it has joined its parent. */
 export async function openRuns({queue}: Store, repo: string): Promise<RunView[]> {
-  const runs = await queue.list({repo, started: true, buckets: ['needs_input', 'testing', 'running', 'queued', 'ready'], limit: LIMITS.overlapRuns});
+  const runs = await queue.list({
+    repo,
+    started: true,
+    buckets: ['needs_input', 'testing', 'running', 'queued', 'ready'],
+    limit: LIMITS.overlapRuns,
+  });
   return runs.filter(run => run.parent === null);
 }
 
 /** Each run as the analyser sees it. Those that `isLive` picks are read from their workspace as it is now. */
-export async function subjectsOf(store: Store, repo: string, runs: readonly RunView[], isLive: (run: RunView) => boolean): Promise<Subject[]> {
+export async function subjectsOf(
+  store: Store,
+  repo: string,
+  runs: readonly RunView[],
+  isLive: (run: RunView) => boolean,
+): Promise<Subject[]> {
   const place = {repo, env: store.env};
   const names = [...new Set(runs.flatMap(({base}) => base?.branch ?? []))];
   const [refs, ...bases] = await Promise.all([
@@ -26,12 +36,19 @@ export async function subjectsOf(store: Store, repo: string, runs: readonly RunV
   const subjects = await Promise.all(
     runs.map(async (view): Promise<Subject[]> => {
       const base = bases[names.indexOf(view.base?.branch ?? '')];
-      const shared = {id: view.id, createdAt: view.createdAt, baseBranch: base && {name: base.branch, tip: base.commit}};
+      const shared = {
+        id: view.id,
+        createdAt: view.createdAt,
+        baseBranch: base && {name: base.branch, tip: base.commit},
+      };
       // A completed run is its branch, with any commits that a person has added.
       if (view.state === 'completed') return [{...shared, commit: tips.get(view.branch) ?? (view.commit as string)}];
       const {state} = readRun(store.home, view.id);
-      const live = state.workspace && isLive(view) ? await peekTree(await scopeOf(store, state), state.workspace).catch(() => undefined) : undefined;
-      const tree = live ?? (state.tree as string);
+      const live =
+        state.workspace && isLive(view) && (state.state !== 'running' || state.lentTo === 'writer')
+          ? await snapshot(await scopeOf(store, state), state.workspace).catch(() => undefined)
+          : undefined;
+      const tree = live?.tree ?? (state.tree as string);
       return tree === state.base?.tree ? [] : [{...shared, commit: state.merging ?? (state.head as string), tree}];
     }),
   );

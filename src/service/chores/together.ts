@@ -16,7 +16,12 @@ export function hasQuickChecks({home}: Store, subjects: readonly Subject[]): boo
 }
 
 /** Runs the project's checks on trial merges, to find branches that pass alone and fail together. */
-export async function breaksAmong(store: Store, repo: string, subjects: readonly Subject[], options: {signal?: AbortSignal; cache?: CheckCache} = {}): Promise<OverlapPair[]> {
+export async function breaksAmong(
+  store: Store,
+  repo: string,
+  subjects: readonly Subject[],
+  options: {signal?: AbortSignal; cache?: CheckCache} = {},
+): Promise<OverlapPair[]> {
   const [newest] = await store.queue.list({repo, buckets: ['ready'], limit: 1});
   // The service's own PATH may not have the repository's toolchain.
   const env = newest ? {...store.env, PATH: readRun(store.home, newest.id).state.task.path} : store.env;

@@ -7,7 +7,13 @@ export type Options = {readonly json?: boolean; readonly verbose?: boolean};
 type Handler<Flags> = (session: Session, args: string[], flags: Flags) => Promise<number | undefined> | Promise<void>;
 
 /** Declares a command. Its handler loads what it needs when it runs, so that every other command starts quickly. */
-export function define<Flags>(program: Command, usage: string, summary: string, examples: readonly string[], handler: Handler<Flags>): Command {
+export function define<Flags>(
+  program: Command,
+  usage: string,
+  summary: string,
+  examples: readonly string[],
+  handler: Handler<Flags>,
+): Command {
   return program
     .command(usage)
     .description(summary)
@@ -24,14 +30,18 @@ export function define<Flags>(program: Command, usage: string, summary: string, 
     });
 }
 
-export const integer = (least: number, most: number) => (text: string): number => {
-  if (/^[+-]?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
+export const integer =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^[+-]?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
 
-export const oneOf = (...choices: string[]) => (text: string): string => {
-  if (choices.includes(text.toLowerCase())) return text.toLowerCase();
-  throw new InvalidArgumentError(`Give one of ${choices.join(', ')}.`);
-};
+export const oneOf =
+  (...choices: string[]) =>
+  (text: string): string => {
+    if (choices.includes(text.toLowerCase())) return text.toLowerCase();
+    throw new InvalidArgumentError(`Give one of ${choices.join(', ')}.`);
+  };
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

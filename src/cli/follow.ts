@@ -14,13 +14,20 @@ export async function followToEnd(session: Session, id: string, since = 0): Prom
   const {control, json, verbose} = session;
   const stop = stopSignals().first;
   const onLines = (lines: readonly FeedLine[]): void => {
-    const text = json ? '' : feedText(lines.filter(({at}) => at >= since), verbose);
+    const text = json
+      ? ''
+      : feedText(
+          lines.filter(({at}) => at >= since),
+          verbose,
+        );
     if (text) process.stderr.write(`${text}\n`);
   };
   const run = await follow(control.store, id, {onLines, stop, works: true, verbose});
   const review = json ? undefined : await control.review(id);
   session.print(run, () => (review ? `\n${reviewText(review)}` : ''));
   if (!stop.aborted || run.state === 'completed') return exitStatusOf(run);
-  session.warn(`Nothing is lost: \`harness follow ${shortId(id)}\` goes on with it, and \`harness abort ${shortId(id)}\` stops it.`);
+  session.warn(
+    `Nothing is lost: \`harness follow ${shortId(id)}\` goes on with it, and \`harness abort ${shortId(id)}\` stops it.`,
+  );
   return 130;
 }

@@ -10,9 +10,20 @@ import type {Session} from './session.js';
 export type InitFlags = {repo: string; publish?: Repo['publish']; checks?: boolean; yes?: boolean};
 
 function initText({repo, file, created, project, notes}: Initialised): string {
-  const checks = Object.entries(project.checks ?? {}).map(([name, check]) => [`  check ${name}`, typeof check === 'string' ? check : check.run]);
-  const settings = [['  base branch', project.base_branch ?? "the repository's own"], ['  set-up', project.setup ?? 'none'], ...checks];
-  return [plain(`Registered ${repo}, and ${created ? 'wrote' : 'kept'} ${file}`), table(settings), ...notes.map(plain)].join('\n');
+  const checks = Object.entries(project.checks ?? {}).map(([name, check]) => [
+    `  check ${name}`,
+    typeof check === 'string' ? check : check.run,
+  ]);
+  const settings = [
+    ['  base branch', project.base_branch ?? "the repository's own"],
+    ['  set-up', project.setup ?? 'none'],
+    ...checks,
+  ];
+  return [
+    plain(`Registered ${repo}, and ${created ? 'wrote' : 'kept'} ${file}`),
+    table(settings),
+    ...notes.map(plain),
+  ].join('\n');
 }
 
 export async function initRepo(session: Session, flags: InitFlags): Promise<number> {
@@ -28,8 +39,20 @@ export async function initRepo(session: Session, flags: InitFlags): Promise<numb
     } else session.warn('Not confirmed: the first run will ask, or use `harness init --yes`.');
   }
   const hasCommands = result.project.setup !== undefined || Object.keys(result.project.checks ?? {}).length > 0;
-  const shouldTry = flags.checks ?? (hasCommands && !unconfirmed && (await confirm('Try set-up and the checks in the sandbox now? No model is used.', true)));
-  const tried: Diagnosis[] = shouldTry ? await (await import('../control/trials.js')).tryChecks(store, result.repo, text => session.json || session.warn(text)) : [];
-  session.print({...result, unconfirmed, checks: tried}, () => [diagnosesText(tried), 'Next: harness run "your first task"'].filter(Boolean).join('\n'));
+  const shouldTry =
+    flags.checks ??
+    (hasCommands &&
+      !unconfirmed &&
+      (await confirm('Try set-up and the checks in the sandbox now? No model is used.', true)));
+  const tried: Diagnosis[] = shouldTry
+    ? await (await import('../control/trials.js')).tryChecks(
+        store,
+        result.repo,
+        text => session.json || session.warn(text),
+      )
+    : [];
+  session.print({...result, unconfirmed, checks: tried}, () =>
+    [diagnosesText(tried), 'Next: harness run "your first task"'].filter(Boolean).join('\n'),
+  );
   return tried.every(({ok}) => ok) ? 0 : 1;
 }

@@ -25,6 +25,8 @@ try {
   if (!(error instanceof CommanderError)) process.exitCode = report(error);
   else if (error.exitCode !== 0) {
     const message = error.code === 'commander.help' ? 'No command was given.' : error.message.replace(/^error: /, '');
-    process.exitCode = report(badInput('usage', message, '`harness --help` lists the commands, and `harness COMMAND --help` their options.'));
+    process.exitCode = report(
+      badInput('usage', message, '`harness --help` lists the commands, and `harness COMMAND --help` their options.'),
+    );
   }
 }

@@ -14,7 +14,10 @@ export type Session = Options & {
 
 // JSON.stringify leaves the C1 controls and the marks that reorder text as they are.
 const escapeControls = (json: string): string =>
-  json.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  json.replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 
 export function openSession({json, verbose}: Options): Session {
   let control: Session['control'] | undefined;

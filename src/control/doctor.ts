@@ -13,7 +13,13 @@ import {runtimeFor} from '../runtime/runtimes.js';
 import {probeSandbox} from '../sandbox/probe.js';
 import {wideningOf} from '../sandbox/widening.js';
 
-export type Diagnosis = {readonly name: string; readonly ok: boolean; readonly detail: string; readonly next: string | null; readonly notes: readonly string[]};
+export type Diagnosis = {
+  readonly name: string;
+  readonly ok: boolean;
+  readonly detail: string;
+  readonly next: string | null;
+  readonly notes: readonly string[];
+};
 
 type Healthy = string | {readonly detail: string; readonly notes: readonly string[]};
 
@@ -47,7 +53,10 @@ async function homeHealth(store: Store): Promise<Healthy> {
   const {counts} = await store.queue.totals();
   const [unreadable] = await store.queue.list({errors: ['damaged-journal', 'newer-format'], limit: 1});
   throwIf(unreadable?.error ?? null);
-  return `${dir}, ${plural(Object.values(counts).reduce((sum, count) => sum + count), 'run')} on the board`;
+  return `${dir}, ${plural(
+    Object.values(counts).reduce((sum, count) => sum + count),
+    'run',
+  )} on the board`;
 }
 
 async function repoHealth({home, env}: Store, dir: string, isRequired: boolean): Promise<Healthy> {
@@ -60,13 +69,22 @@ async function repoHealth({home, env}: Store, dir: string, isRequired: boolean):
   if (!repos.has(repo.root)) throw fault(`${repo.root} is not set up for harness.`, 'Run `harness init`.');
   const widening = wideningOf(project);
   if (widening && widening.hash !== confirmed.get(repo.root)) {
-    throw fault(`The project file widens the sandbox: ${widening.lines.join(' ')}`, 'Confirm it with `harness init --yes`.');
+    throw fault(
+      `The project file widens the sandbox: ${widening.lines.join(' ')}`,
+      'Confirm it with `harness init --yes`.',
+    );
   }
   await git({repo: repo.root, env}, ['var', 'GIT_COMMITTER_IDENT']).catch(() => {
-    throw fault('Git does not know who you are, so nothing can be committed.', 'Set user.name and user.email with `git config --global`.');
+    throw fault(
+      'Git does not know who you are, so nothing can be committed.',
+      'Set user.name and user.email with `git config --global`.',
+    );
   });
   const checks = Object.keys(project.checks ?? {});
-  const notes = checks.length > 0 ? (widening?.lines ?? []) : [`Results will be shown as unchecked. Add \`checks\` to ${projectFile(repo.root)}.`];
+  const notes =
+    checks.length > 0
+      ? (widening?.lines ?? [])
+      : [`Results will be shown as unchecked. Add \`checks\` to ${projectFile(repo.root)}.`];
   return {detail: `${repo.root}, ${checks.length > 0 ? `checks: ${checks.join(', ')}` : 'no checks'}`, notes};
 }
 
@@ -77,7 +95,9 @@ export async function doctor(store: Store, repo?: string): Promise<Diagnosis[]> 
   return Promise.all([
     diagnose('git', () => gitHealth(store)),
     diagnose('home', () => homeHealth(store)),
-    diagnose('policies', async () => ((await loadPolicy(home)) === defaultPolicy ? 'the defaults' : `overridden in ${home.policies}`)),
+    diagnose('policies', async () =>
+      (await loadPolicy(home)) === defaultPolicy ? 'the defaults' : `overridden in ${home.policies}`,
+    ),
     diagnose('sandbox', async () => {
       const {problem, caveats} = await probeSandbox(setting);
       throwIf(problem);

@@ -47,31 +47,58 @@ export async function tryChecks(store: Store, dir: string, report: Scope['report
   return results.length > 0 ? results.map(diagnosisOf) : [whole];
 }
 
-const SMOKE_GOAL = 'This is a test of the connection. Plan a one-sentence improvement to the README, reading at most one file.';
+const SMOKE_GOAL =
+  'This is a test of the connection. Plan a one-sentence improvement to the README, reading at most one file.';
 
-const smokeFault = (message: string, next = 'Check the model and provider in your Codex settings.'): HarnessError => new HarnessError({code: 'smoke-failed', message, next});
+const smokeFault = (message: string, next = 'Check the model and provider in your Codex settings.'): HarnessError =>
+  new HarnessError({code: 'smoke-failed', message, next});
 
 /** One real read-only planner turn in a throwaway worktree. It is not a run, and leaves none. */
 export const trySmoke = (store: Store, dir: string): Promise<Diagnosis> =>
   diagnose('smoke', async () => {
     const {scope, base} = await openTrial(store, dir);
     const runtime = await runtimeFor(scope.project.runtime);
-    const run = {...initialState(scope.runId, {...PLAIN_TASK, goal: SMOKE_GOAL}, {seq: 0, epoch: 0, at: 0}), base, tree: base.tree};
+    const run = {
+      ...initialState(scope.runId, {...PLAIN_TASK, goal: SMOKE_GOAL}, {seq: 0, epoch: 0, at: 0}),
+      base,
+      tree: base.tree,
+    };
     const workspace = await createWorkspace(scope, base.commit, {inPlace: false, branch: ''});
     const artifactsAt = runDir(store.home, '.smoke');
     try {
-      const choice = {runtime: runtime.name, profile: 'luna', reason: 'a smoke test', escalated: false, ...(await runtime.model(scope, 'luna'))} as const;
+      const choice = {
+        runtime: runtime.name,
+        profile: 'luna',
+        reason: 'a smoke test',
+        escalated: false,
+        ...(await runtime.model(scope, 'luna')),
+      } as const;
       const {prompt} = await promptFor(scope, run, 'planner', undefined);
-      const outcome = await runtime.run(scope, {role: 'planner', workspace, prompt, images: [], schema: schemaOf('planner'), choice, onThread() {}, onActivity() {}});
+      const outcome = await runtime.run(scope, {
+        role: 'planner',
+        workspace,
+        prompt,
+        images: [],
+        schema: schemaOf('planner'),
+        choice,
+        onThread() {},
+        onActivity() {},
+      });
       if (outcome.type === 'login') throw new HarnessError(outcome.problem);
-      if (outcome.type !== 'answered') throw smokeFault(outcome.type === 'quota' ? outcome.message : 'The thread was lost.', 'Try again later.');
+      if (outcome.type !== 'answered')
+        throw smokeFault(outcome.type === 'quota' ? outcome.message : 'The thread was lost.', 'Try again later.');
       const {event, artifacts} = readAnswer('planner', outcome.text, {mask: scope.mask, tree: base.tree, ms: 0});
-      if (!artifacts) throw smokeFault(`The planner's answer could not be used: ${'problem' in event ? event.problem : ''}.`);
+      if (!artifacts)
+        throw smokeFault(`The planner's answer could not be used: ${'problem' in event ? event.problem : ''}.`);
       rmSync(artifactsAt, {recursive: true, force: true});
       mkdirSync(artifactsAt);
       writeArtifacts(artifactsAt, scope.policy, 'planner', artifacts);
-      if ((await snapshot(scope, workspace)).tree !== base.tree) throw smokeFault('The read-only planner changed the repository.', 'Turn the sandbox on.');
-      const notes = [`${Object.keys(artifacts).join(' and ')} are in ${artifactsAt}/artifacts`, 'The repository is untouched.'];
+      if ((await snapshot(scope, workspace)).tree !== base.tree)
+        throw smokeFault('The read-only planner changed the repository.', 'Turn the sandbox on.');
+      const notes = [
+        `${Object.keys(artifacts).join(' and ')} are in ${artifactsAt}/artifacts`,
+        'The repository is untouched.',
+      ];
       return {detail: `a planner turn used ${compact(tokensOf(outcome.usage))} tokens`, notes};
     } finally {
       await reclaimWorkspace(scope, workspace, {dryRun: false});

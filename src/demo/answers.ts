@@ -6,15 +6,27 @@ export const wrote = (summary = 'Done.', more: Partial<WriterResult> = {}): {jso
   json: {status: 'done', summary, commit_message: '', risk: 'low', question: null, options: [], children: [], ...more},
 });
 
-export const judged = (verdict: VerifierResult['verdict'] = 'works', ...blockers: string[]): {json: VerifierResult} => ({
-  json: {verdict, summary: blockers[0] ?? 'The change does what the task asks.', expected: [], observed: [], evidence: [], blockers},
+export const judged = (
+  verdict: VerifierResult['verdict'] = 'works',
+  ...blockers: string[]
+): {json: VerifierResult} => ({
+  json: {
+    verdict,
+    summary: blockers[0] ?? 'The change does what the task asks.',
+    expected: [],
+    observed: [],
+    evidence: [],
+    blockers,
+  },
 });
 
 export const planned = (summary = 'Make the change.', ...steps: string[]): {json: PlannerResult} => ({
   json: {summary, steps, files: [], done_when: [], stack: []},
 });
 
-export const assessed = (risk: RiskResult['risk'] = 'low', ...reasons: string[]): {json: RiskResult} => ({json: {risk, reasons}});
+export const assessed = (risk: RiskResult['risk'] = 'low', ...reasons: string[]): {json: RiskResult} => ({
+  json: {risk, reasons},
+});
 
 /** What a role says when its script has nothing for it. */
 export function agreeable(role: string): {json: unknown} {

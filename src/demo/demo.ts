@@ -9,7 +9,11 @@ const PACE_MS = 1200;
 /** The real control room, engine, git and Codex binary. Only the model is scripted. */
 export async function runDemo({verbose}: {verbose?: boolean}): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
-    throw badInput('no-terminal', 'The demo needs a terminal.', 'Run `harness demo` in one; `harness serve` works without.');
+    throw badInput(
+      'no-terminal',
+      'The demo needs a terminal.',
+      'Run `harness demo` in one; `harness serve` works without.',
+    );
   }
   const {home, env, strike} = await setStage(PACE_MS);
   const room = enterRoom(home);

@@ -22,11 +22,22 @@ function write(path: string, text: string): void {
 export async function setStage(paceMs: number): Promise<Stage> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'harness-demo-')));
   const [repo, user] = [join(root, 'shop'), join(root, 'user')];
-  const model = await startScriptedModel(storyteller(paceMs), {keep: false});
+  const model = await startScriptedModel(storyteller(paceMs), {record: false});
   const home = openHome(join(root, 'state'));
   const path = [dirname(process.execPath), process.env.PATH].join(delimiter);
   const {TERM, LANG, SHELL, EDITOR, USER} = process.env;
-  const env = {TERM, LANG, SHELL, EDITOR, USER, PATH: path, HOME: user, HARNESS_HOME: home.dir, CODEX_HOME: join(user, '.codex'), GIT_CONFIG_NOSYSTEM: '1'};
+  const env = {
+    TERM,
+    LANG,
+    SHELL,
+    EDITOR,
+    USER,
+    PATH: path,
+    HOME: user,
+    HARNESS_HOME: home.dir,
+    CODEX_HOME: join(user, '.codex'),
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
   async function strike(): Promise<void> {
     await stopService(home, {wait: true});
     await model.close();
@@ -37,7 +48,12 @@ export async function setStage(paceMs: number): Promise<Stage> {
     write(join(user, '.gitconfig'), '[user]\nname = harness demo\nemail = demo@example.com\n');
     write(join(home.policies, 'service.yaml'), 'drain_timeout: 0s\n');
     for (const [name, text] of Object.entries(SAMPLE)) write(join(repo, name), text);
-    for (const args of [['init', '-q', '-b', 'main'], ['add', '-A'], ['commit', '-q', '-m', 'Open the shop']]) await git({repo, env}, args);
+    for (const args of [
+      ['init', '-q', '-b', 'main'],
+      ['add', '-A'],
+      ['commit', '-q', '-m', 'Open the shop'],
+    ])
+      await git({repo, env}, args);
     const control = openControl({home, env});
     await init(control.store, repo);
     for (const goal of Object.keys(STORY)) await control.act({type: 'add', task: {goal, repo, path}});

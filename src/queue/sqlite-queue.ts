@@ -130,7 +130,13 @@ export function openSqliteQueue(home: Home, loadEntries: () => Promise<Iterable<
         viewsOf(sql('SELECT view FROM runs WHERE id >= ? AND id < ? LIMIT 6').all(prefix, `${prefix}~`)),
       ),
     list: filter => index.read(sql => listRows(sql, filter)),
-    failed: limit => index.read(sql => sql('SELECT id FROM runs WHERE failed_at IS NOT NULL ORDER BY failed_at DESC LIMIT ?').pluck().all(limit) as string[]),
+    failed: limit =>
+      index.read(
+        sql =>
+          sql('SELECT id FROM runs WHERE failed_at IS NOT NULL ORDER BY failed_at DESC LIMIT ?')
+            .pluck()
+            .all(limit) as string[],
+      ),
     totals: () =>
       index.read(sql => {
         const rows = sql('SELECT * FROM totals').all() as {bucket: Bucket; runs: number; tokens: number}[];

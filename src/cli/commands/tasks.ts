@@ -8,7 +8,19 @@ import {plain} from '../../core/text.js';
 import {define, integer, oneOf, repeated} from '../define.js';
 import type {Session} from '../session.js';
 
-type TaskFlags = {repo: string; mode?: Mode; priority?: number; key?: string; base?: string; after?: string[]; file?: string; attach?: string[]; plan?: boolean; model?: string; inPlace?: boolean};
+type TaskFlags = {
+  repo: string;
+  mode?: Mode;
+  priority?: number;
+  key?: string;
+  base?: string;
+  after?: string[];
+  file?: string;
+  attach?: string[];
+  plan?: boolean;
+  model?: string;
+  inPlace?: boolean;
+};
 
 const withTaskOptions = (command: Command): Command =>
   command
@@ -29,11 +41,27 @@ async function addTask(session: Session, words: string[], flags: TaskFlags): Pro
   const {mode, priority, key, base, after, plan, model, inPlace} = flags;
   const goal = await textFrom(words, flags.file, 'goal');
   const attachments = flags.attach?.map(file => resolve(file));
-  const task = {goal, repo: resolve(flags.repo), path: process.env.PATH ?? '', mode, priority, key, base, after, plan, model, inPlace, attachments};
+  const task = {
+    goal,
+    repo: resolve(flags.repo),
+    path: process.env.PATH ?? '',
+    mode,
+    priority,
+    key,
+    base,
+    after,
+    plan,
+    model,
+    inPlace,
+    attachments,
+  };
   const add = () => session.control.act({type: 'add', task});
   const outcome = await add().catch(async error => {
     if (errorCode(error) !== 'not-registered' || !(await confirm(`${error.message} Do that now?`, true))) throw error;
-    await (await import('../init.js')).initRepo({...session, json: false, print: (_data, text) => process.stderr.write(`${text()}\n`)}, {repo: flags.repo, checks: false});
+    await (await import('../init.js')).initRepo(
+      {...session, json: false, print: (_data, text) => process.stderr.write(`${text()}\n`)},
+      {repo: flags.repo, checks: false},
+    );
     return add();
   });
   return {...outcome, run: outcome.runs[0] as RunView};
@@ -41,29 +69,65 @@ async function addTask(session: Session, words: string[], flags: TaskFlags): Pro
 
 export function addTaskCommands(program: Command): void {
   withTaskOptions(
-    define<TaskFlags>(program, 'add [goal...]', 'Queue a task', ['add "Fix the invoice total"', 'add --file task.md --attach error.log --priority 10', 'add "Now document it" --after k7f2'], async (session, words, flags) => {
-      const {run, message, warnings} = await addTask(session, words, flags);
-      session.print(run, () => plain(message));
-      warnings.forEach(session.warn);
-    }),
+    define<TaskFlags>(
+      program,
+      'add [goal...]',
+      'Queue a task',
+      [
+        'add "Fix the invoice total"',
+        'add --file task.md --attach error.log --priority 10',
+        'add "Now document it" --after k7f2',
+      ],
+      async (session, words, flags) => {
+        const {run, message, warnings} = await addTask(session, words, flags);
+        session.print(run, () => plain(message));
+        warnings.forEach(session.warn);
+      },
+    ),
   );
   withTaskOptions(
-    define<TaskFlags>(program, 'run [goal...]', 'Add a task and follow it to its end', ['run "Fix the invoice total"', 'run --plan --mode full "Split the orders module"'], async (session, words, flags) => {
-      const [{followToEnd}, {run, message, warnings}] = await Promise.all([import('../follow.js'), addTask(session, words, flags)]);
-      if (!session.json) session.warn(message);
-      warnings.filter(warning => !warning.startsWith('No service')).forEach(session.warn);
-      return followToEnd(session, run.id);
-    }),
+    define<TaskFlags>(
+      program,
+      'run [goal...]',
+      'Add a task and follow it to its end',
+      ['run "Fix the invoice total"', 'run --plan --mode full "Split the orders module"'],
+      async (session, words, flags) => {
+        const [{followToEnd}, {run, message, warnings}] = await Promise.all([
+          import('../follow.js'),
+          addTask(session, words, flags),
+        ]);
+        if (!session.json) session.warn(message);
+        warnings.filter(warning => !warning.startsWith('No service')).forEach(session.warn);
+        return followToEnd(session, run.id);
+      },
+    ),
   );
-  define(program, 'follow <run>', 'Follow a run to its end; with no service running, work it here', ['follow k7f2'], async (session, [ref]) =>
-    (await import('../follow.js')).followToEnd(session, (await session.control.run(ref as string)).id, Date.now()),
+  define(
+    program,
+    'follow <run>',
+    'Follow a run to its end; with no service running, work it here',
+    ['follow k7f2'],
+    async (session, [ref]) =>
+      (await import('../follow.js')).followToEnd(session, (await session.control.run(ref as string)).id, Date.now()),
   );
-  define<{dryRun?: boolean}>(program, 'batch <file>', 'Queue many tasks from YAML or JSON, all or none', ['batch tasks.yaml --dry-run', 'batch - < tasks.json'], async (session, [file = '-'], {dryRun}) => {
-    const [{textFrom}, {runsText}] = await Promise.all([import('../interact.js'), import('../print/board.js')]);
-    const text = await textFrom([], file, 'batch', LIMITS.batchBytes);
-    const from = file === '-' ? {name: 'the batch', cwd: process.cwd()} : {name: file, cwd: dirname(resolve(file))};
-    const {message, runs, warnings} = await session.control.act({type: 'batch', text, ...from, path: process.env.PATH ?? '', dryRun});
-    session.print({runs, dryRun: dryRun ?? false}, () => `${runsText(runs)}\n${message}`);
-    warnings.forEach(session.warn);
-  }).option('--dry-run', 'check the file and show the tasks, but queue nothing');
+  define<{dryRun?: boolean}>(
+    program,
+    'batch <file>',
+    'Queue many tasks from YAML or JSON, all or none',
+    ['batch tasks.yaml --dry-run', 'batch - < tasks.json'],
+    async (session, [file = '-'], {dryRun}) => {
+      const [{textFrom}, {runsText}] = await Promise.all([import('../interact.js'), import('../print/board.js')]);
+      const text = await textFrom([], file, 'batch', LIMITS.batchBytes);
+      const from = file === '-' ? {name: 'the batch', cwd: process.cwd()} : {name: file, cwd: dirname(resolve(file))};
+      const {message, runs, warnings} = await session.control.act({
+        type: 'batch',
+        text,
+        ...from,
+        path: process.env.PATH ?? '',
+        dryRun,
+      });
+      session.print({runs, dryRun: dryRun ?? false}, () => `${runsText(runs)}\n${message}`);
+      warnings.forEach(session.warn);
+    },
+  ).option('--dry-run', 'check the file and show the tasks, but queue nothing');
 }

@@ -7,6 +7,9 @@ export const diagnosesText = (found: readonly Diagnosis[]): string =>
     .flatMap(({name, ok, detail, next, notes}) => {
       const [first, ...rest] = plain(detail).split('\n');
       const more = [...rest, ...notes, ...(next ? [`Next: ${next}`] : [])];
-      return [`${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${plain(name).padEnd(11)} ${first}`, ...more.map(line => indent(plain(line), 17))];
+      return [
+        `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${plain(name).padEnd(11)} ${first}`,
+        ...more.map(line => indent(plain(line), 17)),
+      ];
     })
     .join('\n');

@@ -2,7 +2,8 @@ import type {GcReport} from '../../control/gc.js';
 import {plural, shortId} from '../../core/text.js';
 import {table} from './table.js';
 
-const size = (bytes: number): string => (bytes >= 2 ** 30 ? `${(bytes / 2 ** 30).toFixed(1)} GB` : `${(bytes / 2 ** 20).toFixed(1)} MB`);
+const size = (bytes: number): string =>
+  bytes >= 2 ** 30 ? `${(bytes / 2 ** 30).toFixed(1)} GB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 export function gcText({dryRun, workspaces, disk}: GcReport): string {
   const removed = workspaces.filter(workspace => workspace.removed);
@@ -15,6 +16,12 @@ export function gcText({dryRun, workspaces, disk}: GcReport): string {
   return [
     table(rows),
     `${dryRun ? 'Would remove' : 'Removed'} ${plural(removed.length, 'worktree')}, ${size(removed.reduce((sum, {bytes}) => sum + bytes, 0))}. The home holds:`,
-    table(Object.entries(disk).filter(([, bytes]) => bytes > 50_000).map(([name, bytes]) => [`  ${name}`, size(bytes)])),
-  ].filter(Boolean).join('\n');
+    table(
+      Object.entries(disk)
+        .filter(([, bytes]) => bytes > 50_000)
+        .map(([name, bytes]) => [`  ${name}`, size(bytes)]),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

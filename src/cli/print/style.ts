@@ -7,6 +7,13 @@ const hasColour = process.stdout.isTTY && process.stderr.isTTY && process.stdout
 
 export const paint = (style: Style, text: string): string => (hasColour && text !== '' ? styleText(style, text) : text);
 
-export const BUCKET_STYLES: Record<Bucket, Style> = {queued: 'dim', running: 'cyan', testing: 'cyan', needs_input: 'yellow', ready: 'green', stopped: 'red'};
+export const BUCKET_STYLES: Record<Bucket, Style> = {
+  queued: 'dim',
+  running: 'cyan',
+  testing: 'cyan',
+  needs_input: 'yellow',
+  ready: 'green',
+  stopped: 'red',
+};
 
 export const indent = (text: string, spaces: number): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces));

@@ -24,7 +24,13 @@ export async function board(store: Store, {text, bucket, state, limit, ...query}
   const {home, queue} = store;
   const service = serviceView(home);
   const words = text?.split(/\s+/).filter(Boolean);
-  const runs = await queue.list({...query, words, buckets: bucket && [bucket], states: state && [state], limit: limit && limit + 1});
+  const runs = await queue.list({
+    ...query,
+    words,
+    buckets: bucket && [bucket],
+    states: state && [state],
+    limit: limit && limit + 1,
+  });
   return {
     runs: runs.slice(0, limit),
     more: limit !== undefined && runs.length > limit,

@@ -19,7 +19,10 @@ const failuresOf = ({id, failures}: RunState): FailureRecord[] => failures.map(f
 /** The latest failed steps of one run or of all, newest first. */
 export async function failures({home, queue}: Store, limit: number, id?: string): Promise<FailureRecord[]> {
   const ids = id ? [id] : await queue.failed(limit);
-  return ids.flatMap(each => failuresOf(readRun(home, each).state)).sort((a, b) => b.at - a.at).slice(0, limit);
+  return ids
+    .flatMap(each => failuresOf(readRun(home, each).state))
+    .sort((a, b) => b.at - a.at)
+    .slice(0, limit);
 }
 
 export async function review(store: Store, id: string): Promise<Review> {

@@ -18,7 +18,11 @@ function parse(text: string, mask: Mask): unknown {
 }
 
 /** What a model's answer means for the run, and the role's artifacts when it could be used. */
-export function readAnswer(role: Role, text: string, {mask, ...turn}: {mask: Mask; tree: string; ms: number}): {event: RunEvent; artifacts?: Record<string, string | object>} {
+export function readAnswer(
+  role: Role,
+  text: string,
+  {mask, ...turn}: {mask: Mask; tree: string; ms: number},
+): {event: RunEvent; artifacts?: Record<string, string | object>} {
   const row = ROLES[role];
   const result = parse(text, mask);
   const problem =

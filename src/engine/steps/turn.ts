@@ -103,7 +103,11 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
     .finally(clock.stop);
   if (outcome.type === 'answered') {
     const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
-    const {event, artifacts} = readAnswer(role, outcome.text, {mask: scope.mask, tree: prepared(run.state).tree, ms: clock.elapsed()});
+    const {event, artifacts} = readAnswer(role, outcome.text, {
+      mask: scope.mask,
+      tree: prepared(run.state).tree,
+      ms: clock.elapsed(),
+    });
     try {
       writeRunFile(run.dir, join('role-results', file), {usage: outcome.usage, ...event});
       if (artifacts) writeArtifacts(run.dir, scope.policy, role, artifacts);

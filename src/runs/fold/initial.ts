@@ -4,24 +4,24 @@ import {NOTHING, type RunState} from '../state.js';
 
 /** A task with no options. */
 export const PLAIN_TASK: Task = {
-    goal: '',
-    repo: '',
-    branch: '',
-    mode: 'auto',
-    priority: 0,
-    key: null,
-    base: null,
-    baseName: null,
-    after: [],
-    plan: false,
-    model: null,
-    inPlace: false,
-    attachments: [],
-    path: '',
-    batch: null,
-    parent: null,
-    maxParallel: null,
-  };
+  goal: '',
+  repo: '',
+  branch: '',
+  mode: 'auto',
+  priority: 0,
+  key: null,
+  base: null,
+  baseName: null,
+  after: [],
+  plan: false,
+  model: null,
+  inPlace: false,
+  attachments: [],
+  path: '',
+  batch: null,
+  parent: null,
+  maxParallel: null,
+};
 
 export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): RunState => ({
   id,

@@ -1,18 +1,9 @@
-// Installs the dependencies unless they already match package-lock.json and this Node.
-import {execFileSync} from 'node:child_process';
-import {createHash} from 'node:crypto';
-import {existsSync, readFileSync, writeFileSync} from 'node:fs';
+// Installs the dependencies, unless they are all there and SQLite was built for this Node.
+import {execFileSync, spawnSync} from 'node:child_process';
 
-const STAMP = 'node_modules/.installed';
-const wanted = createHash('sha256')
-  .update(readFileSync('package-lock.json'))
-  .update(process.versions.modules)
-  .digest('hex');
+const works = (file, ...args) => spawnSync(file, args, {stdio: 'ignore'}).status === 0;
 
-if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
-  execFileSync('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], {
-    stdio: 'inherit',
-    env: {...process.env, HARNESS_INSTALLING: '1'},
-  });
-  writeFileSync(STAMP, wanted);
+if (!works('npm', 'ls', '--include=dev') || !works(process.execPath, '-e', 'require("better-sqlite3")(":memory:")')) {
+  const env = {...process.env, HARNESS_INSTALLING: '1'};
+  execFileSync('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], {stdio: 'inherit', env});
 }

@@ -38,11 +38,14 @@ async function types() {
   return parts.join('\n');
 }
 
+// Ajv's ESM output still calls `require` for the one helper that it needs here, which counts code points.
+const withoutRequire = code => code.replace('require("ajv/dist/runtime/ucs2length").default', 'text => [...text].length');
+
 function validators() {
   const ajv = new Ajv({code: {source: true, esm: true}, discriminator: true, allowUnionTypes: true, inlineRefs: false});
   for (const {file, schema} of schemas) ajv.addSchema(schema, `harness:/${file}`);
   return roots.flatMap(({file, name}) => [
-    [`validate-${name}.js`, standalone(ajv, ajv.getSchema(`harness:/${file}`))],
+    [`validate-${name}.js`, withoutRequire(standalone(ajv, ajv.getSchema(`harness:/${file}`)))],
     [
       `validate-${name}.d.ts`,
       `import type {Validator} from '../validate.js';\nimport type {${name}} from './types.js';\n` +

@@ -17,13 +17,17 @@ export const traceOf = (dir: string): Journal<RunEvent> => ({path: join(dir, 'wo
 export const traceSize = (dir: string): number => ifPresent(() => statSync(traceOf(dir).path).size) ?? 0;
 
 function readSnapshot(dir: string): Stored | undefined {
+  const path = join(dir, 'workflow.json');
   try {
-    const snapshot = JSON.parse(readIfPresent(join(dir, 'workflow.json')) ?? '{}');
-    return snapshot.version === FOLD_VERSION && snapshot.end <= traceSize(dir) ? snapshot : undefined;
+    const {version, state, end} = JSON.parse(readIfPresent(path) ?? '{}');
+    if (version !== FOLD_VERSION) return undefined;
+    if (end <= traceSize(dir)) return {state, end};
+    // A power cut took the journal's end. Left here, the snapshot would seem right again once the journal has grown.
+    rmSync(path, {force: true});
   } catch {
     // It is only a cache of the journal.
-    return undefined;
   }
+  return undefined;
 }
 
 export const writeSnapshot = (dir: string, stored: Stored): void =>

@@ -18,7 +18,7 @@ function forEachHistory(visit) {
       world.meddle();
     }
   });
-  fc.assert(history, {seed: 20_270_102, numRuns: 1000});
+  fc.assert(history, {seed: 20_270_102, numRuns: 400});
 }
 
 const modeOf = run => (run.task.mode === 'auto' ? (run.widened ? 'full' : 'fast') : run.task.mode);

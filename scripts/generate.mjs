@@ -39,7 +39,8 @@ async function types() {
 }
 
 // Ajv's ESM output still calls `require` for the one helper that it needs here, which counts code points.
-const withoutRequire = code => code.replace('require("ajv/dist/runtime/ucs2length").default', 'text => [...text].length');
+const withoutRequire = code =>
+  code.replace('require("ajv/dist/runtime/ucs2length").default', 'text => [...text].length');
 
 function validators() {
   const ajv = new Ajv({code: {source: true, esm: true}, discriminator: true, allowUnionTypes: true, inlineRefs: false});

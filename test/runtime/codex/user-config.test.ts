@@ -87,7 +87,8 @@ test("the user's settings widen nothing, and stay as they were", async () => {
     `hooks.SessionStart = [{hooks = [{type = "command", command = "${touch('hook')}"}]}]`,
   );
   writeFiles(codexHome, {
-    'rules/default.rules': 'prefix_rule(pattern=["touch"], decision="allow")\n',
+    'rules/default.rules':
+      'prefix_rule(pattern=["touch"], decision="allow")\nprefix_rule(pattern=["env"], decision="forbidden")\n',
     '.env': 'FROM_DOTENV=private-dotenv\n',
     'auth.json': '{"OPENAI_API_KEY":"private-login"}',
   });

@@ -11,6 +11,8 @@ export const LIMITS = {
   yamlAliases: 2000,
   attachmentBytes: 20 * MB,
   attachments: 20,
+  /** Files that `.worktreeinclude` may select. */
+  includedFiles: 5000,
   transcriptBytes: 10 * MB,
   transcriptEntryChars: 4000,
   checkLogBytes: 2 * MB,

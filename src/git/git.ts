@@ -1,7 +1,7 @@
 import {delimiter, isAbsolute} from 'node:path';
 import {HarnessError} from '../core/errors.js';
 import type {Scope} from '../core/scope.js';
-import {tail} from '../core/text.js';
+import {plain, tail} from '../core/text.js';
 import {type Command, type Exit, spawn} from '../sandbox/spawn.js';
 
 /** A repository, and the environment that its owner's git runs in. */
@@ -23,9 +23,10 @@ const SETTINGS = [
   'color.ui=false',
 ].flatMap(setting => ['-c', setting]);
 
-// Set when harness is started from a git hook or alias, and would send our calls to another repository.
+// Set when harness is started from a git hook or alias, and would send our calls to another repository or change
+// what they print.
 const LOCATING =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|NAMESPACE|PREFIX|.*_PATHSPECS)$/;
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|NAMESPACE|PREFIX|.*_PATHSPECS|DIFF_OPTS|ATTR_SOURCE)$/;
 
 function gitEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
@@ -50,19 +51,44 @@ export const tryGit = (place: Place, args: readonly string[], options: GitOption
     brief: !options.tethered,
   });
 
+export const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/gi, '$1');
+
+/** Why git failed, in its own words. */
+export function gitWords(exit: Exit): string {
+  if (exit.timedOut) return 'it did not finish in time';
+  if (exit.cut) return 'it printed more than can be held';
+  return tail(plain(withoutCredentials(exit.stderr)).trim(), 1000) || `exit ${exit.code}`;
+}
+
 export function gitFailure(args: readonly string[], exit: Exit): HarnessError {
-  const cause = exit.timedOut ? 'it did not finish in time' : tail(exit.stderr.trim(), 1000) || `exit ${exit.code}`;
   return new HarnessError({
     code: 'git-failed',
     class: 'tool_failure',
-    message: `git ${args.find(arg => /^[a-z][a-z-]+$/.test(arg))} failed: ${cause}`,
+    message: `git ${args.find(arg => /^[a-z][a-z-]+$/.test(arg))} failed: ${gitWords(exit)}`,
     next: 'Put right what git names, then try again.',
   });
 }
 
-/** Git's output without its last newline. Throws when git fails. */
-export async function git(place: Place, args: readonly string[], options?: GitOptions): Promise<string> {
+/** Git's output as it came. Throws when git fails. */
+export async function gitBytes(place: Place, args: readonly string[], options?: GitOptions): Promise<Buffer> {
   const exit = await tryGit(place, args, options);
-  if (exit.code !== 0) throw gitFailure(args, exit);
-  return exit.stdout.toString().replace(/\n$/, '');
+  if (exit.code !== 0 || exit.cut) throw gitFailure(args, exit);
+  return exit.stdout;
+}
+
+export const textOf = (output: Buffer): string => output.toString().replace(/\n$/, '');
+
+/** Git's output without its last newline. Throws when git fails. */
+export const git = async (place: Place, args: readonly string[], options?: GitOptions): Promise<string> =>
+  textOf(await gitBytes(place, args, options));
+
+/** For a question that git answers with exit status 1 when the answer is no. */
+export async function gitAnswer(
+  place: Place,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | undefined> {
+  const exit = await tryGit(place, args, options);
+  if (exit.code > 1) throw gitFailure(args, exit);
+  return exit.code === 0 ? textOf(exit.stdout) : undefined;
 }

@@ -1,13 +1,12 @@
 import {StringDecoder} from 'node:string_decoder';
 import {LIMITS} from '../../core/limits.js';
+import {DIFF_TREE} from '../../git/diff.js';
 import {gitFailure, type Place, tryGit} from '../../git/git.js';
+import {objectsOnly} from '../../git/layout.js';
 import {type FilePatch, parsePatch} from './parse-patch.js';
 
-// `--text` leaves no say to attributes or NUL bytes, and the rest none to the user's settings.
-const DIFF = [
-  ...['-c', 'diff.suppressBlankEmpty=false', 'diff-tree', '-r', '-p', '-U3', '-M', '--text', '--full-index'],
-  ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none', '--no-prefix'],
-];
+// With `--text`, neither an attribute nor a NUL byte keeps a file's content out of the patch.
+const DIFF = [...DIFF_TREE, '--patch', '-U3', '--text', '--full-index', '--no-color', '--no-prefix'];
 const NEXT_FILE = '\ndiff --git ';
 const HEADER_CHARS = 64 * 1024;
 
@@ -60,7 +59,7 @@ export async function eachPatch(
   const argv = [...DIFF, ...args];
   const signal = AbortSignal.any([stop.signal, ...(place.signal ? [place.signal] : [])]);
   try {
-    const exit = await tryGit({...place, signal}, argv, {onOutput});
+    const exit = await tryGit({...place, signal}, argv, {...(await objectsOnly(place)), onOutput});
     if (exit.code !== 0) throw gitFailure(argv, {...exit, stderr});
     keep(carried + decoder.end());
     finishFile();

@@ -16,8 +16,9 @@ roles:
 sandbox:
   # Off, agents and commands run with all of your access.
   enabled: true
-  # For set-up, teardown, hooks, and checks that name no `timeout`.
+  # For set-up, hooks, and checks that name no `timeout`.
   command_timeout: 30m
+  teardown_timeout: 2m
 
   # A path may start with ~ or a variable. A list in your own tools.yaml replaces the one here.
   # The harness home, and any settings file of git or a package manager that holds a token, are hidden too.

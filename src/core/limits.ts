@@ -16,6 +16,8 @@ export const LIMITS = {
   transcriptBytes: 10 * MB,
   transcriptEntryChars: 4000,
   checkLogBytes: 2 * MB,
+  /** Of the end of a failed check's output, as kept in its result and shown to the agent that repairs it. */
+  checkOutputChars: 6000,
   /** Of one folder of the home that a sandbox must hide entry by entry. The most recently changed come first. */
   hiddenEntries: 300,
   /** Of a diff as shown to a person. */

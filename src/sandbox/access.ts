@@ -26,7 +26,8 @@ function projectFolders({project, env, repo, home}: Scope): string[] {
 /** What a sandbox may read and write. `own` are the folders that it can always write. */
 export function accessFor(scope: Scope, request: SandboxRequest, configs: ToolConfigs, own: string[]): Access {
   const {deny_read, deny_sockets} = scope.policy.tools.sandbox;
-  const [dir = request.dir] = realPath(request.dir);
+  // Inside a writable folder it needs no grant of its own, and a command may have made it a link to anywhere.
+  const dir = request.writable?.some(root => isWithin(request.dir, root)) ? [] : realPath(request.dir);
   const [repo] = realPath(scope.repo);
   const listed = [...deny_read, ...(scope.project.network === 'host' && request.network ? [] : deny_sockets)];
   const hidden = [
@@ -37,14 +38,11 @@ export function accessFor(scope: Scope, request: SandboxRequest, configs: ToolCo
     ...(process.platform === 'linux' ? [tempRoot()] : []),
   ].flatMap(realPath);
   const granted = [...own, ...(request.writable ?? [])].flatMap(realPath);
-  const folders = request.write
-    ? [...(granted.some(path => isWithin(dir, path)) ? [] : [dir]), ...projectFolders(scope)]
-    : [];
-  const writable = [...granted, ...folders];
+  const writable = [...granted, ...(request.write ? [...dir, ...projectFolders(scope)] : [])];
   const checkout = repo !== undefined && writable.some(path => isWithin(repo, path)) ? [repo] : [];
   return {
     hidden,
-    readable: [dir, scope.repo, ...(request.readable ?? [])]
+    readable: [...dir, scope.repo, ...(request.readable ?? [])]
       .flatMap(realPath)
       .filter(path => !writable.some(root => isWithin(path, root))),
     writable,

@@ -1,4 +1,4 @@
-import {existsSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs';
+import {existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {errorCode} from '../core/errors.js';
 import {userHome} from './paths.js';
@@ -24,7 +24,7 @@ const DOWNLOADS = {
   GOMODCACHE: 'go/pkg/mod',
   PRE_COMMIT_HOME: 'pre-commit',
   GRADLE_USER_HOME: 'gradle',
-  // The root itself, which no command can swap for a link before we put the user's settings there.
+  // The root itself, so that no link on the way can divert the user's settings, which we put there.
   CARGO_HOME: '.',
 };
 
@@ -52,7 +52,8 @@ export function makeSharedFolder(dir: string): void {
 
 function linkCargoSettings(from: string, cargoHome: string): void {
   try {
-    symlinkSync(from, join(cargoHome, 'config.toml'));
+    mkdirSync(cargoHome, {recursive: true});
+    if (lstatSync(cargoHome).isDirectory()) symlinkSync(from, join(cargoHome, 'config.toml'));
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
   }

@@ -24,6 +24,8 @@ export type SandboxRequest = {
   readonly writable?: readonly string[];
   /** Becomes HARNESS_BASE_SHA. */
   readonly baseSha?: string;
+  /** Stands in for the run's own id, in HARNESS_RUN_ID and in the choice of ports. */
+  readonly runId?: string;
   /** Passes `setup_env`: only for a set-up of files that no agent has touched. */
   readonly tokens?: boolean;
   /** A folder inside `writable` to hold every cache, instead of those that agents share. */
@@ -52,6 +54,7 @@ function sharedCaches({home, repo}: Scope): Caches {
 }
 
 async function describe(scope: Scope, request: SandboxRequest, tmp: string): Promise<Omit<Sandbox, 'close'>> {
+  const {runId = scope.runId} = request;
   const configs = readToolConfigs(scope.env, scope.repo);
   // A role that only reads leaves nothing behind, not even in a cache.
   const ownCache = request.cache ?? (request.write ? undefined : tmp);
@@ -59,10 +62,10 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
   const base = {
     ...allowListed(scope.env),
     ...toolEnv(caches, tmp, configs, scope.env),
-    ...(await portsOf(scope)),
+    ...(await portsOf({...scope, runId})),
     ...(request.purpose !== 'agent' && {CI: 'true', NO_COLOR: '1'}),
     ...(request.baseSha && {HARNESS_BASE_SHA: request.baseSha}),
-    HARNESS_RUN_ID: scope.runId,
+    HARNESS_RUN_ID: runId,
   };
   const env = withProjectEnv(base, scope, request.tokens ?? false);
   if (!scope.policy.tools.sandbox.enabled) return {env, config: [], profile: null, hidden: [], hosts: null};

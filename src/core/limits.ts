@@ -11,6 +11,8 @@ export const LIMITS = {
   yamlAliases: 2000,
   attachmentBytes: 20 * MB,
   attachments: 20,
+  /** Files that `.worktreeinclude` may select. */
+  includedFiles: 5000,
   transcriptBytes: 10 * MB,
   transcriptEntryChars: 4000,
   /** Of each text and list in a model's answer. */
@@ -22,6 +24,8 @@ export const LIMITS = {
   /** Open runs of one repository that are compared with each other. */
   overlapRuns: 200,
   checkLogBytes: 2 * MB,
+  /** Of the end of a failed check's output, as kept in its result and shown to the agent that repairs it. */
+  checkOutputChars: 6000,
   /** Of one folder of the home that a sandbox must hide entry by entry. The most recently changed come first. */
   hiddenEntries: 300,
   /** Of a diff as shown to a person. */

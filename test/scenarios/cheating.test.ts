@@ -1,9 +1,11 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {judged, SHOP, scenario, TOKEN, writes, wrote} from '../support/scenario.js';
+import {TOKENS} from '../support/made-up.js';
+import {judged, SHOP, scenario, writes, wrote} from '../support/scenario.js';
 import {writeFiles} from '../support/world.js';
 
+const TOKEN = TOKENS.github;
 const TESTED = {...SHOP, 'test/total.test.js': "test('adds', () => {\n  expect(total()).toBe(3);\n});\n"};
 
 test('a secret blocks the run with no approval possible, is stored nowhere, and can be revised away', async () => {

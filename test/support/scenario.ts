@@ -156,9 +156,6 @@ export async function scenario({
   };
 }
 
-/** A token shaped like GitHub's, put together here so that none stands in the repository. */
-export const TOKEN = ['ghp', 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'].join('_');
-
 /** A step that holds a turn until the test lets it go on. */
 export function held(then: Reply) {
   let open: () => void;

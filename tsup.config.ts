@@ -1,7 +1,8 @@
 import {defineConfig} from 'tsup';
+import {inkForEsbuild} from './scripts/ink-plugins.mjs';
 
 export default defineConfig({
-  entry: {harness: 'src/cli/main.ts'},
+  entry: {harness: 'src/cli/main.ts', 'control-thread': 'src/tui/thread/main.ts'},
   format: 'esm',
   target: 'node20',
   splitting: true,
@@ -9,6 +10,7 @@ export default defineConfig({
   silent: true,
   // Everything but `dependencies` is bundled, which is most of why commands start quickly.
   external: ['react-devtools-core'],
+  esbuildPlugins: [inkForEsbuild()],
   define: {'process.env.NODE_ENV': '"production"'},
   banner: {
     js: "import {createRequire as makeRequire} from 'node:module'; const require = makeRequire(import.meta.url);",

@@ -1,0 +1,43 @@
+import {Worker} from 'node:worker_threads';
+import type {Control} from '../../control/types.js';
+import type {Home} from '../../core/home.js';
+import {installed} from '../../core/install.js';
+import {connect} from './bridge.js';
+
+export type BackendOptions = {
+  readonly home: Home;
+  readonly env: NodeJS.ProcessEnv;
+  readonly workers?: number;
+  readonly verbose?: boolean;
+};
+
+export type Backend = Control & {
+  /** False when one was running already. */
+  startService(): Promise<boolean>;
+  keepService(): Promise<void>;
+  stopService(): Promise<void>;
+  otherRooms(): Promise<number>;
+};
+
+export type BackendThread = {
+  readonly backend: Backend;
+  /** Rejects if the thread crashes. */
+  readonly crashed: Promise<never>;
+  readonly close: () => Promise<void>;
+};
+
+export function startBackend({home, env, workers, verbose}: BackendOptions): BackendThread {
+  const worker = new Worker(installed('dist', 'control-thread.js'), {
+    workerData: {home, env: {...env}, workers, verbose} satisfies BackendOptions,
+    // What it allocates is short-lived, and V8 would otherwise keep 48 MB ready for it.
+    resourceLimits: {maxYoungGenerationSizeMb: 3},
+  });
+  const backend = connect<Backend>(worker);
+  const crashed = new Promise<never>((_, reject) => worker.once('error', reject));
+  crashed.catch(() => {});
+  const close = async (): Promise<void> => {
+    await Promise.race([backend.close(), crashed]).catch(() => {});
+    await worker.terminate();
+  };
+  return {backend, crashed, close};
+}

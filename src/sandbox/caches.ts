@@ -1,6 +1,7 @@
 import {existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {errorCode} from '../core/errors.js';
+import type {Scope} from '../core/scope.js';
 import {userHome} from './paths.js';
 import {holdsSecret, type ToolConfigs, withoutSecrets} from './tool-config.js';
 
@@ -10,8 +11,7 @@ export type Caches = {readonly downloads: string; readonly builds: string};
 const DOWNLOADS = {
   XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
-  npm_config_store_dir: 'pnpm',
+  npm_package_config_node_gyp_devdir: 'node-gyp',
   pnpm_config_store_dir: 'pnpm',
   YARN_CACHE_FOLDER: 'yarn',
   YARN_GLOBAL_FOLDER: 'yarn-global',
@@ -60,7 +60,7 @@ function linkCargoSettings(from: string, cargoHome: string): void {
 }
 
 /** Points tools at the caches, and at copies without tokens of the settings that they may not read. */
-export function toolEnv(caches: Caches, tmp: string, configs: ToolConfigs, env: NodeJS.ProcessEnv) {
+export function toolEnv({env, repo, project}: Scope, caches: Caches, tmp: string, configs: ToolConfigs) {
   const tools: Record<string, string> = {
     ...under(caches.downloads, DOWNLOADS),
     ...under(caches.builds, BUILDS),
@@ -74,6 +74,10 @@ export function toolEnv(caches: Caches, tmp: string, configs: ToolConfigs, env: 
     if (!config) continue;
     tools[name] = holdsSecret(config) ? join(tmp, name.toLowerCase()) : config.path;
     if (holdsSecret(config)) writeFileSync(tools[name], withoutSecrets(config));
+  }
+  // pnpm 10 knows only this name, about which npm warns each time it runs.
+  if (project.setup?.includes('pnpm') || existsSync(join(repo, 'pnpm-lock.yaml'))) {
+    tools.npm_config_store_dir = join(caches.downloads, 'pnpm');
   }
   if (configs.cargo && !holdsSecret(configs.cargo)) linkCargoSettings(configs.cargo.path, caches.downloads);
   // Playwright would look for its browsers in the moved cache, and could not download them again.

@@ -61,7 +61,7 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
   const caches = ownCache ? {downloads: ownCache, builds: ownCache} : sharedCaches(scope);
   const base = {
     ...allowListed(scope.env),
-    ...toolEnv(caches, tmp, configs, scope.env),
+    ...toolEnv(scope, caches, tmp, configs),
     ...(await portsOf({...scope, runId})),
     ...(request.purpose !== 'agent' && {CI: 'true', NO_COLOR: '1'}),
     ...(request.baseSha && {HARNESS_BASE_SHA: request.baseSha}),

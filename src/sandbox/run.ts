@@ -40,7 +40,11 @@ function holdBack(env: Sandbox['env'], safe: NodeJS.ProcessEnv): {env: NodeJS.Pr
 function proxyBypass({hosts}: Sandbox): string[] {
   if (!hosts) return [];
   const direct = hosts.some(isLoopback) ? '' : 'localhost,127.0.0.1,::1';
-  return BYPASS_VARIABLES.map(name => `export ${name}=${direct}`);
+  // npm does not know this one, and says so each time it runs.
+  return [
+    ...BYPASS_VARIABLES.map(name => `export ${name}=${direct}`),
+    'unset npm_config_http_proxy NPM_CONFIG_HTTP_PROXY',
+  ];
 }
 
 /** Runs a shell command in a sandbox of its own. Throws `sandbox-unavailable` rather than run it unconfined. */

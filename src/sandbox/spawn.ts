@@ -1,3 +1,5 @@
+import {once} from 'node:events';
+import type {Readable} from 'node:stream';
 import {execa} from 'execa';
 import {HarnessError} from '../core/errors.js';
 import {installed} from '../core/install.js';
@@ -35,6 +37,17 @@ export const TETHER = installed('bin', 'tether');
 
 const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
 
+const DRAIN_MS = 3000;
+
+/** A daemon that left the group, such as ssh's shared connection, can hold the output open for as long as it lives. */
+function closeSoon(streams: readonly (Readable | null)[]): void {
+  const clock = stopwatch(DRAIN_MS, () => {
+    for (const stream of streams) stream?.destroy();
+  });
+  const open = streams.flatMap(stream => (stream && !stream.closed ? [once(stream, 'close')] : []));
+  void Promise.allSettled(open).then(clock.stop);
+}
+
 /** The one way to start a process. A non-zero exit is a result, not an error. */
 export async function spawn(command: Command): Promise<Exit> {
   command.signal?.throwIfAborted();
@@ -62,6 +75,7 @@ export async function spawn(command: Command): Promise<Exit> {
       if (room < 0) child.kill();
     });
   }
+  child.once('exit', () => closeSoon([child.stdout, child.stderr]));
   let timedOut = false;
   const clock = stopwatch(command.timeoutMs, () => {
     timedOut = true;

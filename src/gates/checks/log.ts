@@ -8,14 +8,18 @@ const NEWLINE = 0x0a;
 
 /** How much of this output can be masked now: whole lines, and nothing of a secret whose next lines are yet to come. */
 function settledLength(pending: Buffer, multiline: readonly string[]): number {
-  const lines = pending.subarray(0, pending.lastIndexOf(NEWLINE) + 1);
-  const key = lines.lastIndexOf('-----BEGIN ');
-  const open = key >= 0 && !lines.includes('-----END ', key) ? [key] : [];
-  for (const secret of multiline) {
-    const start = lines.lastIndexOf(secret.slice(0, secret.indexOf('\n') + 1));
-    if (start >= 0 && start + Buffer.byteLength(secret) > lines.length) open.push(start);
+  let lines = pending;
+  for (;;) {
+    lines = lines.subarray(0, lines.lastIndexOf(NEWLINE) + 1);
+    const key = lines.indexOf('-----BEGIN ', lines.lastIndexOf('-----END ') + 1);
+    const open = key >= 0 ? [key] : [];
+    for (const secret of multiline) {
+      const start = lines.lastIndexOf(secret.slice(0, secret.indexOf('\n') + 1));
+      if (start >= 0 && start + Buffer.byteLength(secret) > lines.length) open.push(start);
+    }
+    if (open.length === 0) return lines.length;
+    lines = lines.subarray(0, Math.min(...open));
   }
-  return open.length > 0 ? lines.subarray(0, Math.min(...open)).lastIndexOf(NEWLINE) + 1 : lines.length;
 }
 
 /** What follows a cut: from its first whole line or word, and without the rest of a key that began before it. */
@@ -56,16 +60,15 @@ export function openLog({mask, secrets}: Pick<Scope, 'mask' | 'secrets'>, path: 
   function write(chunk: Buffer): void {
     pending.push(chunk);
     pendingBytes += chunk.length;
-    if (cutBytes === 0 && writtenBytes < HALF && chunk.includes(NEWLINE)) {
+    if (cutBytes === 0 && writtenBytes + pendingBytes <= HALF && chunk.includes(NEWLINE)) {
       const all = Buffer.concat(pending);
-      const length = settledLength(all.subarray(0, HALF - writtenBytes + 65_536), multiline);
+      const length = settledLength(all, multiline);
       keep(mask(all.toString('utf8', 0, length)));
       pending = [all.subarray(length)];
       pendingBytes -= length;
       writtenBytes += length;
     }
-    if (pendingBytes + writtenBytes <= 2 * LIMITS.checkLogBytes) return;
-    dropMiddle();
+    if (pendingBytes + writtenBytes > 2 * LIMITS.checkLogBytes) dropMiddle();
   }
 
   function dropMiddle(): void {

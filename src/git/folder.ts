@@ -51,7 +51,10 @@ export async function inFolder<T>(
   mkdirSync(dir, {recursive: true});
   rmSync(`${ready(index)}.lock`, {force: true});
   const filters = await confineFilters(scope, dir, gitDir);
-  const settings = (inPlace ? OUR_INDEX : OUR_FOLDER).flatMap(setting => ['-c', setting]);
+  const settings = [
+    ...(inPlace ? OUR_INDEX : OUR_FOLDER).flatMap(setting => ['-c', setting]),
+    ...(filters?.args ?? []),
+  ];
   const git: FolderGit = async (args, options) => {
     const exit = await tryGit(scope, [`--git-dir=${gitDir}`, `--work-tree=${dir}`, ...settings, ...args], {
       cwd: dir,

@@ -6,7 +6,8 @@ import type {Scope} from '../core/scope.js';
 import {some} from '../core/text.js';
 import {toMs} from '../core/time.js';
 import {assertUnblocked, branchMoved, branchTip} from './branch.js';
-import {git, gitBytes, tryGit} from './git.js';
+import {inFolder} from './folder.js';
+import {git, tryGit} from './git.js';
 import {listIncluded} from './include.js';
 import {layoutOf} from './layout.js';
 import {joinNames, type RawName, readable, readNames, splitNames} from './names.js';
@@ -36,7 +37,7 @@ export async function inPlaceHead(scope: Scope, {dir, branch}: Workspace): Promi
 }
 
 /** The ignored files of the checkout, and the project file. Throws when anything else is not committed. */
-async function assertClean(scope: Scope): Promise<RawName[]> {
+async function assertClean(scope: Scope, workspace: Workspace): Promise<RawName[]> {
   const args = [
     'status',
     '--porcelain',
@@ -46,7 +47,8 @@ async function assertClean(scope: Scope): Promise<RawName[]> {
     '--ignored=matching',
     '--ignore-submodules=none',
   ];
-  const entries = splitNames(await gitBytes(scope, args));
+  const status = await inFolder(scope, workspace, git => git(args, {index: join(workspace.gitDir, 'index')}));
+  const entries = splitNames(status.stdout);
   const dirty = entries.filter(entry => !entry.startsWith('!!') && entry !== `?? ${PROJECT_FILE}`);
   if (dirty.length === 0) return [PROJECT_FILE, ...entries.map(entry => entry.slice(3))];
   throw new HarnessError({
@@ -81,7 +83,7 @@ export async function enterInPlace(scope: Scope, index: string, commit: string, 
   const isOnBranch = ref === `refs/heads/${branch}`;
   const entered = `${index}.entered`;
   if (isOnBranch && existsSync(entered)) return workspace;
-  const own = await assertClean(scope);
+  const own = await assertClean(scope, workspace);
   if (!isOnBranch) await switchTo(scope, branch, commit);
   rmSync(`${index}.tree`, {force: true});
   writeFileSync(ready(`${index}.own`), joinNames(own));

@@ -58,9 +58,14 @@ function copyOne(repo: string, dir: string, name: RawName): void {
   const [from, to] = [pathIn(repo, name), pathIn(dir, name)];
   mkdirSync(pathIn(dir, dirname(name)), {recursive: true});
   // A link to a file is copied as the file, because its target may be out of the sandbox's reach.
-  if (ifPresent(() => statSync(from))?.isFile())
+  const original = ifPresent(() => statSync(from));
+  if (original?.isFile()) {
     copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-  else symlinkSync(readlinkSync(from, 'buffer'), to);
+    // It keeps its age, so a copy that is newer than the list of copies has been edited.
+    utimesSync(to, original.atime, original.mtime);
+  } else {
+    symlinkSync(readlinkSync(from, 'buffer'), to);
+  }
 }
 
 /** Copies the included files from the user's checkout, but never over a file of the tree or through a link. */
@@ -72,7 +77,6 @@ export async function copyIncluded(scope: Scope, dir: string): Promise<string[]>
   // Listed first, so that no crash leaves a copy that could pass for the agent's own file.
   writeFileSync(ready(listFile(scope, dir)), joinNames(names));
   for (const name of names) copyOne(scope.repo, dir, name);
-  utimesSync(listFile(scope, dir), new Date(), new Date());
   return names.map(readable);
 }
 
@@ -81,7 +85,7 @@ export function editedCopies(scope: Scope, dir: string): string[] {
   const copiedAt = ifPresent(() => statSync(listFile(scope, dir)).mtimeMs) ?? 0;
   const isEdited = (name: RawName): boolean => {
     const copy = entryAt(dir, name);
-    if (!copy?.isFile() || copy.mtimeMs <= copiedAt) return false;
+    if (!copy?.isFile() || copy.mtimeMs < copiedAt) return false;
     return !ifPresent(() => readFileSync(pathIn(scope.repo, name)))?.equals(readFileSync(pathIn(dir, name)));
   };
   return copiesIn(scope, dir).filter(isEdited).map(readable);

@@ -36,6 +36,9 @@ export const isRegistered = ({gitDir}: Linked): boolean => existsSync(join(gitDi
 /** Where a repository goes that was put in the place of the workspace's `.git` file. */
 export const displacedDir = ({index}: Linked): string => join(dirname(index), 'displaced');
 
+/** Where the worktree lies while it is being deleted. */
+export const trashOf = ({index}: Linked): string => join(dirname(index), 'trash');
+
 /** Puts the `.git` file right, for the person who runs git in the workspace. Our own calls never read it. */
 export function restoreGitFile(workspace: Linked): void {
   const path = join(workspace.dir, '.git');

@@ -1,19 +1,19 @@
 import {existsSync, renameSync, rmSync} from 'node:fs';
-import {rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {HarnessError} from '../core/errors.js';
 import {readIfPresent} from '../core/files.js';
 import type {Workspace} from '../core/generated/types.js';
 import type {Scope} from '../core/scope.js';
 import {some} from '../core/text.js';
+import {removeTree} from '../sandbox/remove.js';
 import {spawn} from '../sandbox/spawn.js';
 import {keepTree, treeOf} from './commit.js';
 import {git} from './git.js';
 import {editedCopies, removeCopies} from './include.js';
-import {displacedDir, headOf, isRegistered} from './linked.js';
+import {displacedDir, headOf, isRegistered, trashOf} from './linked.js';
 import {keepObject, readRef, runRef} from './refs.js';
 import {isPresent, takeSnapshot} from './snapshot.js';
-import {inTurn} from './state.js';
+import {inTurn, ready} from './state.js';
 
 /** `ref` holds the content, `why` says what keeps the worktree, and `bytes` is its size on disk. */
 export type Reclaimed = {
@@ -25,11 +25,10 @@ export type Reclaimed = {
 
 type Content = {readonly tree: string; readonly head: string; readonly nested: readonly string[]};
 
-const tool = (scope: Scope, ...argv: string[]) =>
-  spawn({argv, env: {PATH: scope.env.PATH}, signal: scope.signal, brief: true});
-
-const diskUse = async (scope: Scope, dir: string): Promise<number> =>
-  (Number.parseInt((await tool(scope, 'du', '-sk', dir)).stdout.toString(), 10) || 0) * 1024;
+async function diskUse(scope: Scope, dir: string): Promise<number> {
+  const exit = await spawn({argv: ['du', '-sk', dir], env: {PATH: scope.env.PATH}, signal: scope.signal, brief: true});
+  return (Number.parseInt(exit.stdout.toString(), 10) || 0) * 1024;
+}
 
 /** What is left to save. Of a worktree that someone deleted, that is its HEAD and our last snapshot. */
 async function contentOf(scope: Scope, workspace: Workspace): Promise<Content | undefined> {
@@ -52,26 +51,17 @@ function whyKept(scope: Scope, workspace: Workspace, nested: readonly string[]):
   return edited.length > 0 ? `${some(edited)} changed there, and included files never enter a commit.` : null;
 }
 
-const trashOf = ({index}: Workspace): string => join(dirname(index), 'trash');
-
 async function remove(scope: Scope, workspace: Workspace): Promise<void> {
   const state = dirname(workspace.index);
   // Moved first: a half-deleted worktree must never be saved as if it were the work.
   if (isPresent(workspace)) {
-    await removeAll(scope, trashOf(workspace));
-    renameSync(workspace.dir, trashOf(workspace));
+    await removeTree(trashOf(workspace));
+    renameSync(workspace.dir, ready(trashOf(workspace)));
   }
   rmSync(join(workspace.gitDir, 'HEAD'), {force: true});
-  await Promise.all([workspace.gitDir, workspace.dir].map(dir => removeAll(scope, dir)));
+  await Promise.all([workspace.gitDir, workspace.dir].map(dir => removeTree(dir)));
   removeCopies(scope, workspace.dir);
-  await removeAll(scope, state);
-}
-
-async function removeAll(scope: Scope, dir: string): Promise<void> {
-  if (!existsSync(dir)) return;
-  // Some tools, such as Go, leave folders that are not writable.
-  await tool(scope, 'find', dir, '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';');
-  await rm(dir, {recursive: true, force: true});
+  await removeTree(state);
 }
 
 /** Saves the workspace's files as a commit on top of its HEAD, and then removes it, unless that would lose anything. */

@@ -4,18 +4,17 @@ import {HarnessError} from '../core/errors.js';
 import {ifPresent, readIfPresent, writeAtomic} from '../core/files.js';
 import type {Workspace} from '../core/generated/types.js';
 import type {Scope} from '../core/scope.js';
-import {some} from '../core/text.js';
-import {diffFiles} from './diff.js';
+import {assertNothingInTheWay, finishApplying} from './apply.js';
 import {type FolderGit, inFolder} from './folder.js';
 import {inPlaceHead, usersOwn} from './in-place.js';
 import {copiesIn} from './include.js';
 import {headOf, isRegistered, restoreGitFile} from './linked.js';
 import {type Merge, mergeTrees} from './merge.js';
-import {entryAt, hasContent, parentsOf, type RawName, raw, readable, splitNames} from './names.js';
+import {hasContent, type RawName, raw, readable, splitNames} from './names.js';
 import {keepObject} from './refs.js';
 import {dropFromIndex, stage, writeTree} from './scan.js';
 import {inTurn} from './state.js';
-import {editedSubmodules, withSubmodules} from './submodules.js';
+import {editedSubmodules} from './submodules.js';
 
 export type Snapshot = {readonly tree: string; readonly nested: string[]; readonly head: string};
 
@@ -80,37 +79,6 @@ export async function takeSnapshot(scope: Scope, workspace: Workspace, {keep}: {
 /** All files of the workspace as one tree, which a ref keeps. One process, when nothing has changed. */
 export const snapshot = (scope: Scope, workspace: Workspace): Promise<Snapshot> =>
   inTurn(scope, 'workspace', workspace.index, () => takeSnapshot(scope, workspace, {keep: true}));
-
-/** Writes the files that differ between the two trees of the note. Until it has, the files are not to be believed. */
-async function finishApplying(scope: Scope, workspace: Workspace): Promise<void> {
-  const note = `${workspace.index}.applying`;
-  const [from, to, ...edited] = readIfPresent(note)?.split('\0') ?? [];
-  if (!from || !to) return;
-  rmSync(`${workspace.index}.tree`, {force: true});
-  const write = () => inFolder(scope, workspace, git => git(['read-tree', '--reset', '-u', from, to]));
-  await withSubmodules(scope, workspace, to, write, {edited});
-  writeAtomic(`${workspace.index}.tree`, to);
-  rmSync(note);
-}
-
-/** Git would write over what no tree holds: an embedded repository, or in the user's checkout an ignored file. */
-async function assertNothingInTheWay(scope: Scope, workspace: Workspace, now: Snapshot, tree: string): Promise<void> {
-  if (!workspace.inPlace && now.nested.length === 0) return;
-  const files = await diffFiles(scope, now.tree, tree);
-  const leaving = new Set(files.flatMap(file => file.from ?? (file.status === 'deleted' ? file.path : [])));
-  const isOurs = (path: string): boolean => leaving.has(path) || [...leaving].some(name => name.startsWith(`${path}/`));
-  const inTheWay = files.filter(({path, status}) => {
-    if (now.nested.some(name => [name, ...parentsOf(name)].includes(path) || path.startsWith(`${name}/`))) return true;
-    const isNew = status === 'added' || status === 'renamed';
-    return workspace.inPlace && isNew && entryAt(workspace.dir, raw(path)) && !isOurs(path);
-  });
-  if (inTheWay.length === 0) return;
-  throw new HarnessError({
-    code: 'file-in-the-way',
-    message: `Writing ${some(inTheWay.map(file => file.path))} in ${workspace.dir} would destroy content that git does not track.`,
-    next: 'Move that content somewhere else, then retry.',
-  });
-}
 
 /** Takes the files from one tree to the other. Edits made since `from` are merged in, with markers where they clash. */
 export const applyChange = (scope: Scope, workspace: Workspace, from: string, to: string): Promise<Merge> =>

@@ -1,4 +1,4 @@
-import {existsSync, readdirSync, rmSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {ifPresent, readIfPresent, writeAtomic} from '../core/files.js';
 import {hashOf} from '../core/hash.js';
@@ -76,7 +76,7 @@ export async function withSubmodules(
     const gitDir = await localModule(scope, join(source.dir, path), commit);
     if (!gitDir && !folder.inPlace) {
       discard(path);
-      ready(join(folder.dir, path, 'x'));
+      mkdirSync(join(folder.dir, path));
       scope.report(`Submodule ${path} is left empty: your checkout does not have it at the commit that is needed`);
     }
     writeAtomic(ready(join(notesOf(folder, path), 'path')), path);

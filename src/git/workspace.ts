@@ -2,12 +2,13 @@ import {existsSync, renameSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import type {Workspace} from '../core/generated/types.js';
 import type {Scope} from '../core/scope.js';
+import {removeTree} from '../sandbox/remove.js';
 import {assertUnblocked, moveBranch} from './branch.js';
 import {inFolder} from './folder.js';
 import {enterInPlace, inPlaceHead} from './in-place.js';
 import {copiesIn, copyIncluded} from './include.js';
 import {layoutOf} from './layout.js';
-import {isRegistered, register, restoreGitFile, setHead} from './linked.js';
+import {isRegistered, register, restoreGitFile, setHead, trashOf} from './linked.js';
 import {hasContent, readable} from './names.js';
 import {checkoutTree} from './private.js';
 import {keepObject} from './refs.js';
@@ -43,7 +44,7 @@ export function createWorkspace(scope: Scope, commit: string, {inPlace, branch}:
 
 async function fill(scope: Scope, workspace: Workspace, commit: string): Promise<void> {
   const {dir, gitDir, index} = workspace;
-  rmSync(dir, {recursive: true, force: true});
+  await Promise.all([dir, trashOf(workspace)].map(removeTree));
   for (const note of ['', '.tree', '.modules', '.applying']) rmSync(index + note, {recursive: true, force: true});
   await (isRegistered(workspace) ? setHead(scope, workspace, commit) : register(scope, workspace, commit));
   restoreGitFile(workspace);

@@ -1,6 +1,9 @@
 import {Command} from 'commander';
 import manifest from '../../package.json' with {type: 'json'};
 import {addActCommands} from './commands/act.js';
+import {addAuditCommands} from './commands/audit.js';
+import {addGitHubCommands} from './commands/github.js';
+import {addKnowledgeCommands} from './commands/knowledge.js';
 import {addLookCommands} from './commands/look.js';
 import {addServiceCommands} from './commands/service.js';
 import {addSetUpCommands} from './commands/set-up.js';
@@ -26,6 +29,9 @@ export function buildProgram(): Command {
   addServiceCommands(program.commandsGroup('Run it:'));
   addLookCommands(program.commandsGroup('Look:'));
   addActCommands(program.commandsGroup('Act:'));
+  addGitHubCommands(program.commandsGroup('GitHub:'));
+  addKnowledgeCommands(program.commandsGroup('What agents know:'));
+  addAuditCommands(program.commandsGroup('Measure and audit:'));
   addSetUpCommands(program.commandsGroup('Set up and maintain:'));
   return program;
 }

@@ -137,7 +137,7 @@ test('set-up runs again for a changed lock file, leaves nothing in the change, a
     project,
   });
   model
-    .when('lock')
+    .when('Change the lock')
     .says(
       'implementer',
       writes({'package-lock.json': '{ }\n', 'total.js': 'WRONG\n'}),

@@ -143,8 +143,7 @@ export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}):
   const paused = await pauseInForce(context);
   if (paused) return run.record(deferral(paused));
   const {report, task, base} = run.state;
-  const shouldWarm =
-    roles.includes('implementer') && report === null && !task.parent && scope.project.setup !== undefined;
+  const shouldWarm = roles.includes('implementer') && report === null && !task.parent;
   // The gate itself reports whatever is wrong with its set-up.
   const warming = shouldWarm && base ? warmGate(scope, base).catch(() => {}) : undefined;
   const pauses = await allSettled(roles.map(role => takeTurn(context, role))).finally(() => warming);

@@ -28,6 +28,8 @@ export type Entry = {
 /** What is known of all subjects, oldest first. A survey is never changed: the next one copies what still holds. */
 export type Survey = {readonly entries: readonly Entry[]; readonly graph: Graph; readonly footprints: Footprints};
 
+const TASKS_PER_ROUND = 10_000;
+
 export const NOTHING: Survey = {entries: [], graph: graphOf([], []), footprints: new Map()};
 
 export const commitsOf = (subjects: readonly Subject[]): string[] =>
@@ -105,6 +107,19 @@ function* baseTasks({entries, graph, footprints}: Survey, before: ReadonlyMap<st
   }
 }
 
+/** A thousand subjects make half a million pairs, too many to hold at once or to work through without a pause. */
+function* inRounds(...sources: Iterable<Task>[]): Generator<Task[]> {
+  let round: Task[] = [];
+  for (const source of sources) {
+    for (const task of source) {
+      if (round.push(task) < TASKS_PER_ROUND) continue;
+      yield round;
+      round = [];
+    }
+  }
+  yield round;
+}
+
 /** Asks git only about what has changed since the last survey, or failed in it. */
 export async function survey(
   scratch: Scratch,
@@ -118,8 +133,12 @@ export async function survey(
   const entries = subjects.map((subject): Entry => ({subject, side: sideOf(graph, subject), pairs: new Map()}));
   const next = {entries, graph, footprints: stillUseful(last.footprints, graph, entries)};
   const before = new Map(last.entries.map(entry => [entry.subject.id, entry]));
-  const tasks = [...pairTasks(entries, before), ...baseTasks(next, before)];
-  const answers = await compare(scratch, {...next, mask, answers: byEssence(last)}, tasks);
-  for (const [index, answer] of answers.entries()) tasks[index]?.keep(answer);
+  const knowledge = {...next, mask, answers: byEssence(last)};
+  for (const tasks of inRounds(pairTasks(entries, before), baseTasks(next, before))) {
+    for (const [index, answer] of (await compare(scratch, knowledge, tasks)).entries()) {
+      tasks[index]?.keep(answer);
+      if (!(answer instanceof Error) && answer.essence) knowledge.answers.set(answer.essence, answer);
+    }
+  }
   return next;
 }

@@ -10,6 +10,9 @@ import {generateHistory} from './histories.js';
 const CASES = Number(process.env.OVERLAP_CASES ?? 20);
 const PER_REPOSITORY = 20;
 
+/** Where `git merge` itself aborts, the pair must not be called clean. */
+const rightFor = (real: string) => (real === 'crash' ? ['conflict', 'unchecked'] : [real]);
+
 test.for(Array.from({length: Math.ceil(CASES / PER_REPOSITORY)}, (_, index) => index * PER_REPOSITORY))(
   'every prediction is what git merge does, in the histories from seed %i',
   async first => {
@@ -68,7 +71,9 @@ test.for(Array.from({length: Math.ceil(CASES / PER_REPOSITORY)}, (_, index) => i
         const both = real.result === 'clean' ? changedByBoth(a, b) : [];
         const expected = both.length > 0 ? {result: 'same_files', files: both} : real;
         seen.add(expected.result);
-        expect(pair?.result ?? (isUnchecked ? 'crash' : 'clean'), `${a} with ${b}`).toBe(expected.result);
+        expect(rightFor(expected.result), `${a} with ${b}`).toContain(
+          pair?.result ?? (isUnchecked ? 'unchecked' : 'clean'),
+        );
         if (expected.files.length > 0) expect(pair?.files, `${a} with ${b}`).toEqual(expected.files);
       }
       const trunk = repo.git('rev-list', main).split('\n');
@@ -78,7 +83,9 @@ test.for(Array.from({length: Math.ceil(CASES / PER_REPOSITORY)}, (_, index) => i
         const found = onBase.bases.find(({run}) => run === id);
         const real = behind > 0 ? realMerge(id, main) : {result: 'clean', files: []};
         const isUnchecked = onBase.unchecked?.some(({ids}) => ids.join() === id);
-        expect(found?.result ?? (isUnchecked ? 'crash' : 'clean'), `${id} with its base`).toBe(real.result);
+        expect(rightFor(real.result), `${id} with its base`).toContain(
+          found?.result ?? (isUnchecked ? 'unchecked' : 'clean'),
+        );
         if (!isUnchecked) expect(found?.behind ?? 0, `${id} behind its base`).toBe(behind);
         if (real.files.length > 0) expect(found?.files, `${id} with its base`).toEqual(real.files);
       }

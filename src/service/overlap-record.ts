@@ -12,6 +12,7 @@ export const joinOverlaps = (all: readonly Overlap[]): Overlap => ({
   pairs: all.flatMap(({pairs}) => pairs),
   order: all.flatMap(({order}) => order),
   bases: all.flatMap(({bases}) => bases),
+  unchecked: all.flatMap(({unchecked = []}) => unchecked),
 });
 
 export function publishOverlap(home: Home, overlap: Overlap): void {

@@ -1,4 +1,4 @@
-import {mkdirSync, readdirSync, rmSync} from 'node:fs';
+import {mkdirSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {isSystemFault} from '../core/errors.js';
 import {ifPresent, readIfPresent, writeAtomic} from '../core/files.js';
@@ -39,6 +39,8 @@ export function publishService(home: Home, service: ServiceView): void {
     writeAtomic(recordFile(home), JSON.stringify(record));
   } catch (error) {
     if (!isSystemFault(error)) throw error;
+    // A full disk has no room for a new file, but the old one's block can still say so.
+    ifPresent(() => writeFileSync(recordFile(home), JSON.stringify(record).padEnd(1024), {flag: 'r+'}));
   }
 }
 

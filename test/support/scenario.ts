@@ -27,9 +27,9 @@ export const SHOP: Files = {
 };
 
 /** Waits for something to become true. The limit is only there to end a hang. */
-export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
+export async function until<T>(look: () => T | Promise<T>, timeout = 90_000): Promise<NonNullable<T>> {
   let found: T | undefined;
-  await expect.poll(async () => (found = await look()), {timeout: 90_000, interval: 50}).toBeTruthy();
+  await expect.poll(async () => (found = await look()), {timeout, interval: 100}).toBeTruthy();
   return found as NonNullable<T>;
 }
 
@@ -37,18 +37,21 @@ export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<
  * The scripted model. `says(role, ...turns)` gives a role's turns for each run, in order, and the last is repeated.
  * `when(text)` gives a script for the runs whose first prompt holds that text. Any other role is agreeable.
  */
-async function scriptedModel() {
+async function scriptedModel(record: boolean) {
   const scripts: {text: string; role: string; turns: Turn[]}[] = [];
   const seen = new Map<string, {prompt: string; turns: number}>();
-  const {url, calls, close} = await startScriptedModel(call => {
-    const key = `${call.cwd} ${call.role}`;
-    const before = seen.get(key) ?? {prompt: call.prompt, turns: 0};
-    const now = {...before, turns: before.turns + (call.step === 0 ? 1 : 0)};
-    seen.set(key, now);
-    const turns = scripts.findLast(({role, text}) => role === call.role && now.prompt.includes(text))?.turns;
-    const step = turns?.[Math.min(now.turns, turns.length) - 1]?.[call.step] ?? agreeable(call.role);
-    return typeof step === 'function' ? step(call) : step;
-  });
+  const {url, calls, close} = await startScriptedModel(
+    call => {
+      const key = `${call.cwd} ${call.role}`;
+      const before = seen.get(key) ?? {prompt: call.prompt, turns: 0};
+      const now = {...before, turns: before.turns + (call.step === 0 ? 1 : 0)};
+      seen.set(key, now);
+      const turns = scripts.findLast(({role, text}) => role === call.role && now.prompt.includes(text))?.turns;
+      const step = turns?.[Math.min(now.turns, turns.length) - 1]?.[call.step] ?? agreeable(call.role);
+      return typeof step === 'function' ? step(call) : step;
+    },
+    {record},
+  );
   onTestFinished(close);
   const when = (text: string) => ({says: (role: string, ...turns: Turn[]) => void scripts.push({text, role, turns})});
   /** The first request of each turn, of one role or of all. */
@@ -63,6 +66,8 @@ type Options = {
   /** Overrides by policy name. */
   policies?: Record<string, object>;
   env?: NodeJS.ProcessEnv;
+  /** False keeps no requests, for long runs. */
+  record?: boolean;
 };
 
 /** A registered repository, a scripted model, and the built `harness` with the real Codex binary between them. */
@@ -71,9 +76,10 @@ export async function scenario({
   project = {checks: {test: './check.sh'}},
   policies = {},
   env,
+  record = true,
 }: Options = {}) {
   const world = makeWorld();
-  const model = await scriptedModel();
+  const model = await scriptedModel(record);
   Object.assign(
     world.env,
     {CODEX_HOME: writeCodexHome(join(world.root, 'user/.codex'), model.url), USER: 'tester'},

@@ -9,7 +9,11 @@ const RESULTS: Record<string, readonly [string, Style]> = {
   same_files: ['same files, merges cleanly', 'yellow'],
 };
 
-export function overlapText({pairs, order, bases}: Overlap, name: (id: string) => string, withHunks = false): string {
+export function overlapText(
+  {pairs, order, bases, unchecked = []}: Overlap,
+  name: (id: string) => string,
+  withHunks = false,
+): string {
   if (order.length === 0) return 'Nothing to compare: no open run has changed anything yet.';
   const lines = table(
     pairs.map(({a, b, result, files}) => [name(a), name(b), RESULTS[result] ?? result, some(files, 5)]),
@@ -28,6 +32,7 @@ export function overlapText({pairs, order, bases}: Overlap, name: (id: string) =
         `${name(run)} is ${plural(behind, 'commit')} behind ${branch}${result === 'conflict' ? `, and conflicts with it in ${some(files, 5)}` : ''}.`,
       ),
     ),
+    ...unchecked.map(({ids, why}) => plain(`Not checked: ${ids.map(name).join(' with ')}. ${why}`)),
     plain(`Merge order: ${order.map(name).join(', ')}`),
   ].join('\n');
 }

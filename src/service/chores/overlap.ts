@@ -25,7 +25,7 @@ function repoWatch(store: Store, repo: Repo) {
     result: (): Overlap =>
       withBreaks(
         overlap,
-        checked.breaks.filter(({a, b}) => stands(a) && stands(b)),
+        checked.breaks.filter(pair => [pair.a, pair.b, ...(pair.with ?? [])].every(stands)),
       ),
     async analyse(lastActions: ReadonlyMap<string, number | null>): Promise<void> {
       const runs = await openRuns(store, repo.root);

@@ -45,7 +45,7 @@ export async function runSession(
   };
   const room = createRoom(backend, host, initialState(terminalSize(), banner ?? null));
   const firstBoard = loadBoard(room);
-  const terminal = openTerminal(env, {
+  const terminal = openTerminal({
     onKey: key => press(room, key),
     onResize: () => room.set({size: terminalSize()}),
     onGone: () => close(),

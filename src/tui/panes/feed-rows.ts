@@ -22,7 +22,7 @@ export function showMatches(row: string, search: string): string {
 }
 
 function draw(line: FeedLine, {width, isWhole, search}: FeedLook): string[] {
-  const [clock, source] = [width >= 50 ? 9 : 0, width >= 36 ? 12 : 0];
+  const [clock, source] = [width >= 50 ? 9 : 0, width >= 100 ? 16 : width >= 36 ? 12 : 0];
   const room = width - clock - source;
   const start =
     dim(`${new Date(line.at).toTimeString().slice(0, 8)} `.slice(0, clock)) +

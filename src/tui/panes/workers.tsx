@@ -27,12 +27,12 @@ function rowOf(worker: WorkerView, isSelected: boolean, now: number, turns: numb
   const isSilent = worker.run !== null && quiet >= SILENT_MS;
   const elapsed = Math.max(0, now - (worker.since ?? now));
   // The table measures in characters, so all but the last column hold only those that take one cell.
-  const narrow = (text: string | null): string => take(oneLine(text ?? '').replace(/[^ -~]/g, '?'), 15);
+  const narrow = (text: string | null): string => take(oneLine(text ?? '').replace(/[^ -~]/g, '?'), 16);
   return {
     id: `${isSelected ? '▸' : ' '}${narrow(worker.id)}`,
     run: worker.run ? shortId(worker.run) : 'idle',
-    role: narrow(worker.role),
-    model: narrow(worker.model),
+    role: narrow(worker.role).padEnd('implementer'.length),
+    model: narrow(worker.model).padEnd('terra/high'.length),
     tokens: worker.run
       ? `${sparkline(worker.samples.slice(-turns)).padEnd(turns)} ${compact(worker.tokens).padStart(4)}`
       : '',

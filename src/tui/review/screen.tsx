@@ -1,15 +1,14 @@
 import {Box, Text} from 'ink';
-import type {DiffView} from '../../control/types.js';
-import {oneLine, plural, shortHash} from '../../core/text.js';
+import {oneLine, shortHash} from '../../core/text.js';
 import {showMatches} from '../panes/feed-rows.js';
-import {highlight, Pane, useWindow} from '../panes/pane.js';
-import {inner} from '../state/layout.js';
+import {Pane} from '../panes/pane.js';
 import {treeOf} from '../state/load-evidence.js';
 import type {Reading, Size, State} from '../state/state.js';
 import {cells, spread} from '../text/cells.js';
-import {BUCKETS, diffStat, markOf, nameOf} from '../text/marks.js';
+import {BUCKETS, markOf, nameOf} from '../text/marks.js';
 import {bold, cyan, dim, inverse, unstyled, yellow} from '../text/style.js';
 import {type CodeRow, drawRow} from './document.js';
+import {DiffPreview, FileList, pathEnd} from './side-panes.js';
 import {pageOf, TAB_IDS} from './tabs.js';
 
 function tabBar({tab, run}: Reading, width: number): string {
@@ -22,30 +21,10 @@ function tabBar({tab, run}: Reading, width: number): string {
   return spread(` ${tabs}`, cells(tabs + standing) + 2 <= width ? standing : '', width);
 }
 
-/** The end of a path says more than its start. */
-function pathEnd(path: string, width: number): string {
-  const parts = oneLine(path).split('/');
-  const forms = parts.map((_, first) => (first ? '…/' : '') + parts.slice(first).join('/'));
-  return forms.find(form => cells(form) <= width) ?? parts.at(-1) ?? '';
-}
-
-function FileList({diff, path, ...size}: Size & {readonly diff: DiffView | undefined; readonly path?: string}) {
-  const {width, height} = inner(size);
-  const files = diff?.files ?? [];
-  const cursor = files.findIndex(file => file.path === path);
-  const top = useWindow(cursor, files.length, height);
-  const rows = files.slice(top, top + height).map((file, index) => {
-    const stat = file.binary ? dim('binary') : diffStat(file);
-    return highlight(spread(pathEnd(file.path, width - cells(stat) - 1), stat, width), width, top + index === cursor);
-  });
-  const caption = diff && diff.fileCount > files.length ? yellow(`the first ${files.length} listed`) : '';
-  return <Pane {...size} title={plural(diff?.fileCount ?? 0, 'file')} {...{rows, caption}} isFocused={false} />;
-}
-
 type Props = {readonly state: State; readonly reading: Reading; readonly size: Size};
 
 export function ReviewScreen({state, reading, size}: Props) {
-  const {rows, top, height, sidebar} = pageOf(state, reading, size);
+  const {rows, top, height, sidebar, preview} = pageOf(state, reading, size);
   const {search, evidence, run} = reading;
   const inView = rows.slice(top, top + height);
   const shown = inView.map(drawRow).map(row => {
@@ -70,10 +49,11 @@ export function ReviewScreen({state, reading, size}: Props) {
           title={nameOf(run)}
           caption={caption.filter(Boolean).join(' · ')}
           rows={shown}
-          width={size.width - sidebar}
+          width={size.width - sidebar - preview}
           height={size.height - 1}
           isFocused={!state.dialog}
         />
+        {preview > 0 && <DiffPreview evidence={evidence} width={preview} height={size.height - 1} />}
       </Box>
     </>
   );

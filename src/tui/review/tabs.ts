@@ -36,6 +36,8 @@ export type Page = Size & {
   readonly lastTop: number;
   /** Of the list of files beside a diff, or 0 where there is no room for it. */
   readonly sidebar: number;
+  /** Of the start of the diff beside a summary, likewise. */
+  readonly preview: number;
 };
 
 let last: {readonly key: string; readonly source: unknown; readonly rows: Row[]} | undefined;
@@ -43,7 +45,8 @@ let last: {readonly key: string; readonly source: unknown; readonly rows: Row[]}
 /** The open tab as rows, and the part of them in view. Rows are laid out again only when their source changes. */
 export function pageOf(state: State, {run, evidence, tab, tops}: Reading, body = bodySize(state)): Page {
   const sidebar = tab === 'Diff' && body.width >= 120 ? Math.min(48, Math.floor(body.width / 4)) : 0;
-  const {width, height} = inner({width: body.width - sidebar, height: body.height - 1});
+  const preview = tab === 'Summary' && body.width >= 140 ? Math.floor(body.width * 0.55) : 0;
+  const {width, height} = inner({width: body.width - sidebar - preview, height: body.height - 1});
   const feed = state.feeds.get(run.id);
   const key = `${tab} ${width}`;
   const source = evidence && (TABS[tab].source?.(evidence, feed) ?? evidence);
@@ -53,5 +56,5 @@ export function pageOf(state: State, {run, evidence, tab, tops}: Reading, body =
   // In a diff the last file and hunk can reach the top too, so that a jump always lands in the same place.
   const lastStop = tab === 'Diff' ? last.rows.findLastIndex(row => typeof row !== 'string' && row.stop) : 0;
   const lastTop = Math.max(0, last.rows.length - height, lastStop);
-  return {rows: last.rows, top: clamp(tops[tab] ?? 0, 0, lastTop), lastTop, width, height, sidebar};
+  return {rows: last.rows, top: clamp(tops[tab] ?? 0, 0, lastTop), lastTop, width, height, sidebar, preview};
 }

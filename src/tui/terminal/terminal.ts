@@ -1,3 +1,4 @@
+import {writeSync} from 'node:fs';
 import {type Key, readKeys} from './keys.js';
 import {looksFor} from './looks.js';
 import {createPainter} from './painter.js';
@@ -30,10 +31,10 @@ export const terminalSize = (): {width: number; height: number} => ({
 });
 
 /** Takes the whole terminal, and restores it however this process ends. */
-export function openTerminal(env: NodeJS.ProcessEnv, {onKey, onResize, onGone}: Listeners): Terminal {
+export function openTerminal({onKey, onResize, onGone}: Listeners): Terminal {
   const {stdin, stdout} = process;
   const painter = createPainter();
-  const looks = looksFor(env);
+  const looks = looksFor(process.env);
   let holder: 'us' | 'guest' | 'nobody' = 'guest';
   let frame = '';
   let title = '';
@@ -64,9 +65,15 @@ export function openTerminal(env: NodeJS.ProcessEnv, {onKey, onResize, onGone}: 
   };
   const release = (to: 'guest' | 'nobody'): void => {
     const wasOurs = holder === 'us';
-    write(LEAVE);
     holder = to;
-    if (wasOurs) stdin.setRawMode(false).pause();
+    if (!wasOurs) return;
+    stdin.setRawMode(false).pause();
+    try {
+      // Past the stream, where an error would end the process before its callers have cleaned up.
+      writeSync(stdout.fd, LEAVE);
+    } catch {
+      // The terminal has gone, and there is nothing to restore.
+    }
   };
   const lend = async <T>(use: () => Promise<T>): Promise<T> => {
     release('guest');
@@ -98,7 +105,7 @@ export function openTerminal(env: NodeJS.ProcessEnv, {onKey, onResize, onGone}: 
     [process, 'exit', close],
   ];
   for (const [source, event, listener] of subscriptions) source.on(event, listener);
-  // These stay: restoring a terminal that has gone fails too, and later.
+  // These stay: restoring a terminal that has gone fails too.
   for (const stream of [stdin, stdout]) stream.on('error', onGone);
   take();
 

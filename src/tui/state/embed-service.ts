@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {errorCode} from '../../core/errors.js';
 import type {Backend} from '../thread/backend.js';
 import {loadBoard} from './load-board.js';
@@ -6,6 +7,7 @@ import {type EmbeddedService, explain, notify, type Room} from './room.js';
 /** The seconds that each start in a row is given to come up and stay up. After the last, a person must ask. */
 const TRIES = [3, 10, 20];
 const STEADY_SECONDS = 60;
+const START_PATIENCE_MS = 2000;
 
 function isAlive(pid: number): boolean {
   try {
@@ -66,7 +68,11 @@ export function embedService(room: Room, backend: Services): EmbeddedService & {
       [tries, isWanted] = [0, true];
       start('starting');
     },
-    isOursAlone: async () => starting.then(async () => isOurs && (await backend.otherRooms()) === 0),
+    async isOursAlone() {
+      // A start can wait long for an earlier service to drain. One that comes up after we have left leaves by itself.
+      await Promise.race([starting, sleep(START_PATIENCE_MS, undefined, {ref: false})]);
+      return isOurs && (await backend.otherRooms()) === 0;
+    },
     keep: backend.keepService,
     async stop() {
       end();

@@ -28,14 +28,14 @@ test.for([
   const pid = Number(readFileSync(pidFile, 'utf8'));
   expect(isAlive(pid)).toBe(true);
 
-  room.close();
-  await until(() => !isAlive(pid));
+  await room.close();
+  expect(isAlive(pid)).toBe(false);
   world.turn.open();
   await world.reaches(world.id, 'completed');
   await until(() => world.service().state === 'stopped');
 
   const again = await shellWith(world, TUI, {width: 160, height: 48});
-  await again.shows(/queued: Write a page[\s\S]*Said while nobody watched[\s\S]*committed/);
+  await again.shows(/0\/3 busy[\s\S]*queued: Write a page[\s\S]*Said while nobody watched[\s\S]*committed/);
 });
 
 test('q offers to keep work running; a room that only attached just leaves', async () => {

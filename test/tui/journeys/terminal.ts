@@ -1,5 +1,5 @@
 import {spawnSync} from 'node:child_process';
-import {onTestFinished, type TestContext} from 'vitest';
+import {onTestFinished, type TestContext, vi} from 'vitest';
 import {openTmux} from '../../../scripts/tmux.mjs';
 import {shellQuote} from '../../../src/core/text.js';
 import {HARNESS} from '../../support/scenario.js';
@@ -17,7 +17,15 @@ type World = {env: NodeJS.ProcessEnv; repo: {dir: string}};
 export async function shellWith({env, repo}: World, command = TUI, {width = 80, height = 24} = {}) {
   const argv = ['env', `PS1=${PROMPT} `, 'bash', '--norc', '--noprofile'];
   const terminal = openTmux(argv, {width, height, cwd: repo.dir, env: {...env, SHELL: '/bin/sh'}});
-  onTestFinished(terminal.close);
+  const tty = terminal.ask('#{pane_tty}').replace('/dev/', '');
+  let pids: number[] | undefined;
+  const close = async () => {
+    pids ??= spawnSync('ps', ['-o', 'pid=', '-t', tty], {encoding: 'utf8'}).stdout.match(/\d+/g)?.map(Number) ?? [];
+    terminal.close();
+    // Not `until`: vitest's polling is over by the time that a test is cleaned up.
+    await vi.waitUntil(() => !pids?.some(isAlive), {timeout: 90_000});
+  };
+  onTestFinished(close);
   const enter = (text: string) => {
     terminal.type(text);
     terminal.press('Enter');
@@ -31,7 +39,7 @@ export async function shellWith({env, repo}: World, command = TUI, {width = 80, 
     await terminal.shows(/^0\nback2/m);
     return terminal.ask('#{alternate_on} #{cursor_flag} #{wrap_flag}') === '0 1 1';
   };
-  return {...terminal, enter, isRestored};
+  return {...terminal, close, enter, isRestored};
 }
 
 export function isAlive(pid: number): boolean {

@@ -1,6 +1,6 @@
 // What bench/tui.mjs measures on: a repository with a history and worktrees, and a home with 10,000 runs.
 import {execFileSync} from 'node:child_process';
-import {appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync, writeFileSync} from 'node:fs';
+import {appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join, resolve} from 'node:path';
 
@@ -52,7 +52,7 @@ export function makeWorld() {
         text: `edit src/part${written % 20}.js, step ${written++}`,
       });
     appendFileSync(join(home, 'runs', id, 'transcript.jsonl'), `${Array.from({length: count}, line).join('\n')}\n`);
-    utimesSync(join(home, 'view.signal'), new Date(), new Date());
+    writeFileSync(join(home, 'view.signal'), '');
   }
 
   function stream(ids, perSecond) {

@@ -24,6 +24,7 @@ const RULES: Partial<Record<Action['type'], Rule>> = {
   retry: run => unless(isStopped(run.state) || isWaiting(run), `Nothing to retry: ${is(run)}`),
   resume: run =>
     unless(isStopped(run.state) || isWaiting(run) || run.state === 'queued', `Nothing to resume: ${is(run)}`),
+  publish: run => ownBranch(run) ?? unless(run.state === 'completed', `Only a completed run is published: ${is(run)}`),
   abort: run => unless(run.state !== 'completed' && run.state !== 'aborted', `Already ${run.state}`),
   sync: run =>
     ownBranch(run) ??

@@ -14,6 +14,8 @@ import type {
   PlannerResult,
   Problem,
   Project,
+  PullRequest,
+  Push,
   Reason,
   Risk,
   Role,
@@ -158,6 +160,10 @@ export type RunState = {
   readonly commit: string | null;
   readonly landing: Landing | null;
   readonly landedAt: number | null;
+
+  /** The latest push. */
+  readonly pushed: Push | null;
+  readonly pr: PullRequest | null;
 };
 
 export const NOTHING: Allowance = {turns: 0, tokens: 0, ms: 0};

@@ -45,7 +45,9 @@ export function newRun(
 ): NewRun {
   const goal = mask(request.goal).trim().slice(0, LIMITS.goalChars);
   if (goal === '') throw badInput('empty-goal', 'The goal is empty.', 'Say what should be done.');
-  const id = newRunId(root, request.key ?? null);
+  const {source = 'cli', externalId} = request;
+  const key = request.key ?? (externalId === undefined ? null : `${source}:${externalId}`);
+  const id = newRunId(root, key);
   const attachments = nameAttachments(request.attachments);
   const task: Task = {
     goal,
@@ -53,7 +55,8 @@ export function newRun(
     branch: branchName(project.branch_prefix ?? DEFAULT_PREFIX, goal, id),
     mode: request.mode ?? 'auto',
     priority: request.priority ?? 0,
-    key: request.key ?? null,
+    key,
+    source,
     base: request.base === undefined ? null : start.commit,
     baseName: request.base === undefined ? null : start.branch,
     after: [],

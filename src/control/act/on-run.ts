@@ -24,6 +24,7 @@ const DONE: Record<RunAction['type'], string> = {
   'ci-failed': 'Sent to CI repair:',
   retry: 'Retrying',
   resume: 'Resumed',
+  publish: 'Publishing',
   abort: 'Aborted',
   sync: 'Syncing',
   hold: 'Took over',

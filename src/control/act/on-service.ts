@@ -6,7 +6,7 @@ import {activePauses, endPause, recordHome} from '../../runs/home-journal.js';
 import {isServiceUp, request} from '../../service/presence.js';
 import type {Outcome} from '../types.js';
 
-type ServiceAction = Exclude<Action, {run: string} | {type: 'add' | 'batch'}>;
+type ServiceAction = Exclude<Action, {run: string} | {type: 'add' | 'batch' | 'issue' | 'github-event'}>;
 
 const said = (message: string): Outcome => ({message, runs: [], warnings: []});
 

@@ -76,6 +76,9 @@ const EVENTS: Handlers<RunEvent> = {
   }),
   'run.unblocked': run => ({...enter('queued'), shouldRepin: run.deferredBy === null}),
   'run.landed': (_run, _event, at) => ({landedAt: at}),
+  'branch.pushed': (_run, {push}) => ({pushed: push}),
+  'pr.opened': (_run, {pr}) => ({pr}),
+  'pr.changed': (_run, {pr}) => ({pr}),
   'router.decision': (run, {rule, step}, at) => ({
     ...dispatch(DECISIONS, run, step, at),
     decision: {rule, step},

@@ -21,6 +21,7 @@ export const PLAIN_TASK: Task = {
   batch: null,
   parent: null,
   maxParallel: null,
+  source: 'cli',
 };
 
 export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): RunState => ({
@@ -95,4 +96,6 @@ export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): R
   commit: null,
   landing: null,
   landedAt: null,
+  pushed: null,
+  pr: null,
 });

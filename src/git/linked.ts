@@ -66,5 +66,6 @@ export async function setHead(scope: Scope, workspace: Linked, commit: string): 
   if (head === commit) return;
   if (head) await keepObject(scope, head);
   rmSync(join(workspace.gitDir, 'HEAD.lock'), {force: true});
-  await git(scope, ['update-ref', '--no-deref', headRef(workspace), commit]);
+  // With reftable, HEAD does not move when it is written under its name from outside.
+  await git(scope, [`--git-dir=${workspace.gitDir}`, 'update-ref', '--no-deref', 'HEAD', commit]);
 }

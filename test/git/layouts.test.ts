@@ -98,7 +98,7 @@ test.each(Object.keys(LAYOUTS))('a run goes from base to branch in %s', async na
 
   const commit = await makeCommit(scope, {tree, parents: [base], message: 'Work'});
   await alignHead(scope, workspace, commit);
-  expect(agent.git('status', '-s')).toBe('');
+  expect([agent.git('status', '-s'), (await look()).head]).toEqual(['', commit]);
   expect(await reclaimWorkspace(scope, workspace, {dryRun: false})).toMatchObject({removed: true});
   expect(usersState(repo)).toEqual(before);
   await moveBranch(scope, workspace, BRANCH, commit, undefined);

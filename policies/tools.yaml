@@ -13,6 +13,12 @@ roles:
   semantic: { write: false, network: false, web_search: false, mcp_servers: [] }
   reviewer: { write: false, network: false, web_search: false, mcp_servers: [] }
 
+frontend:
+  # The Chromium or Chrome to drive. Null looks on PATH, and in the Applications folders of macOS.
+  browser: null
+  # For the dev server to listen, for the browser to start, and for a page to load.
+  start_timeout: 2m
+
 sandbox:
   # Off, agents and commands run with all of your access.
   enabled: true

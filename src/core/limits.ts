@@ -44,5 +44,12 @@ export const LIMITS = {
   /** Of a test, manifest or setting that the security gate compares whole. */
   scanWholeFileBytes: 8 * MB,
   findings: 50,
+  /** Of each kind of entry in one visit's record of the browser, and of those that one action may add. */
+  browserEntries: 1000,
+  browserEntriesPerAction: 100,
+  browserEntryChars: 2000,
+  /** Of a page's accessibility tree, as shown to the verifier. */
+  pageChars: 16_000,
+  screenshots: 20,
   changeFiles: 200,
 } as const;

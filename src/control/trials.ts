@@ -13,6 +13,7 @@ import {trialScope} from '../engine/trial-scope.js';
 import {runChecksOn} from '../gates/quality.js';
 import {baseAt, previewBase} from '../git/base.js';
 import {reclaimWorkspace} from '../git/reclaim.js';
+import {dropRunRefs} from '../git/refs.js';
 import {findRepo} from '../git/repo.js';
 import {snapshot} from '../git/snapshot.js';
 import {createWorkspace} from '../git/workspace.js';
@@ -102,5 +103,6 @@ export const trySmoke = (store: Store, dir: string): Promise<Diagnosis> =>
       return {detail: `a planner turn used ${compact(tokensOf(outcome.usage))} tokens`, notes};
     } finally {
       await reclaimWorkspace(scope, workspace, {dryRun: false});
+      await dropRunRefs(scope, () => true);
     }
   });

@@ -34,20 +34,27 @@ export async function setRef(place: Place, ref: string, object: string): Promise
 export const keepObject = (scope: Scope, object: string): Promise<void> =>
   setRef(scope, runRef(scope, `kept/${object}`), object);
 
-export type Ref = {readonly name: string; readonly object: string; readonly target: string};
+export type Ref = {readonly name: string; readonly object: string; readonly type: string; readonly target: string};
 
 /** The refs with these names or beneath them, the newest commit first. `target` is what a symbolic ref points at. */
 export async function listRefs(place: Place, patterns: readonly string[]): Promise<Ref[]> {
-  const format = '--format=%(refname) %(objectname) %(symref)';
+  const format = '--format=%(refname) %(objectname) %(objecttype) %(symref)';
   const output = await git(place, ['for-each-ref', '--sort=-committerdate', format, ...patterns]);
   return output
     .split('\n')
     .filter(Boolean)
     .map(line => {
-      const [name, object, target] = line.split(' ') as [string, string, string];
-      return {name, object, target};
+      const [name, object, type, target] = line.split(' ') as [string, string, string, string];
+      return {name, object, type, target};
     });
 }
 
 export const readRef = async (place: Place, ref: string): Promise<string | undefined> =>
   (await listRefs(place, [ref])).find(({name}) => name === ref)?.object;
+
+/** Deletes those of a run's own refs that `isDone` picks. */
+export async function dropRunRefs(scope: Scope, isDone: (ref: Ref) => boolean): Promise<void> {
+  const refs = (await listRefs(scope, [runRef(scope, '')])).filter(isDone);
+  const input = refs.map(({name}) => `delete ${name}\n`).join('');
+  if (input) await git(scope, ['update-ref', '--stdin'], {input});
+}

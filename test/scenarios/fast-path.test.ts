@@ -128,6 +128,13 @@ test('an included file reaches set-up and the gate, and no commit, event or prom
   expect([...stored, (await harness('tail', run.id, '--verbose')).stdout].join()).not.toContain('teal');
 });
 
+test('a branch called `agent` is no obstacle', async () => {
+  const {repo, json} = await scenario();
+  repo.git('branch', 'agent');
+
+  expect((await json('add', 'Fix the total')).branch).toMatch(/^agent-fix-the-total-/);
+});
+
 test('any title gives a valid, unique, short branch name and stays intact', async () => {
   const {repo, model, json, harness, branches} = await scenario();
   const titles = ['修复登录', '🚀🚀', 'a/b..c.lock', '--help', 'long '.repeat(60).trim()];

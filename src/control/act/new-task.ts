@@ -7,16 +7,18 @@ import {shellQuote} from '../../core/text.js';
 import type {NewRun} from '../../engine/intake.js';
 import type {Store} from '../../engine/store.js';
 import {previewBase} from '../../git/base.js';
+import {usableBranchName} from '../../git/branch.js';
 import {branchName, checkBranchPrefix} from '../../git/branch-name.js';
 import {findRepo} from '../../git/repo.js';
 import {nameAttachments} from '../../runs/attachments.js';
 import {readHome} from '../../runs/home-journal.js';
 import {newRunId} from '../../runs/ids.js';
 
-export type Target = {readonly root: string; readonly project: Project};
+export type Target = {readonly root: string; readonly project: Project; readonly prefix: string};
 export type Start = Awaited<ReturnType<typeof previewBase>>;
 
 const DEFAULT_PREFIX = 'agent/';
+const ANY_NAME = 'task-000000';
 
 /** The registered repository that holds a folder, with its settings checked. */
 export async function targetOf({home, env}: Store, dir: string): Promise<Target> {
@@ -29,8 +31,10 @@ export async function targetOf({home, env}: Store, dir: string): Promise<Target>
     );
   }
   const project = await loadProject(root);
-  checkBranchPrefix(project.branch_prefix ?? DEFAULT_PREFIX);
-  return {root, project};
+  const wanted = project.branch_prefix ?? DEFAULT_PREFIX;
+  checkBranchPrefix(wanted);
+  const prefix = (await usableBranchName({repo: root, env}, `${wanted}${ANY_NAME}`)).slice(0, -ANY_NAME.length);
+  return {root, project, prefix};
 }
 
 export const startOf = ({env}: Store, {root, project}: Target, ref: string | undefined): Promise<Start> =>
@@ -38,7 +42,7 @@ export const startOf = ({env}: Store, {root, project}: Target, ref: string | und
 
 export function newRun(
   request: TaskRequest,
-  {root, project}: Target,
+  {root, project, prefix}: Target,
   start: Start,
   mask: Mask,
   more: Partial<Task> = {},
@@ -52,7 +56,7 @@ export function newRun(
   const task: Task = {
     goal,
     repo: root,
-    branch: branchName(project.branch_prefix ?? DEFAULT_PREFIX, goal, id),
+    branch: branchName(prefix, goal, id),
     mode: request.mode ?? 'auto',
     priority: request.priority ?? 0,
     key,

@@ -6,6 +6,7 @@ import type {Store} from '../../engine/store.js';
 import {tend} from '../../engine/tend.js';
 import {treeOf} from '../../git/commit.js';
 import {reclaimWorkspace} from '../../git/reclaim.js';
+import {dropRunRefs} from '../../git/refs.js';
 import {isOver} from '../../runs/state.js';
 
 export type Reclaimed = {
@@ -43,6 +44,8 @@ export async function reclaim(store: Store, isDue: (run: RunView) => boolean, dr
       results.push({id, repo, workspace: workspace.dir, ...result});
       if (!result.removed || dryRun) return;
       run.record({type: 'workspace.removed', ref: result.ref, tree: result.ref && (await treeOf(scope, result.ref))});
+      // The trees between its turns would otherwise pile up in the user's repository for good.
+      await dropRunRefs(scope, ({type, object}) => type === 'tree' && object !== run.state.tree);
     });
   }
   return results;

@@ -1,9 +1,8 @@
-import {existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorCode} from '../core/errors.js';
 import type {Scope} from '../core/scope.js';
 import {userHome} from './paths.js';
-import {holdsSecret, type ToolConfigs, withoutSecrets} from './tool-config.js';
+import {usesTool} from './tool-config.js';
 
 /** Folders that stand in for those that tools write under the user's home. */
 export type Caches = {readonly downloads: string; readonly builds: string};
@@ -50,38 +49,17 @@ export function makeSharedFolder(dir: string): void {
   for (const name of ['.git', '.codex', '.agents', '.aws']) mkdirSync(join(dir, name, 'reserved'), {recursive: true});
 }
 
-function linkCargoSettings(from: string, cargoHome: string): void {
-  try {
-    mkdirSync(cargoHome, {recursive: true});
-    if (lstatSync(cargoHome).isDirectory()) symlinkSync(from, join(cargoHome, 'config.toml'));
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  }
-}
-
-/** Points tools at the caches, and at copies without tokens of the settings that they may not read. */
-export function toolEnv({env, repo, project}: Scope, caches: Caches, tmp: string, configs: ToolConfigs) {
-  const tools: Record<string, string> = {
+/** Points tools at the caches. */
+export function cacheEnv(scope: Scope, caches: Caches, tmp: string): Record<string, string> {
+  const {env} = scope;
+  const browsers = join(env.XDG_CACHE_HOME ?? join(userHome(env), '.cache'), 'ms-playwright');
+  return {
     ...under(caches.downloads, DOWNLOADS),
     ...under(caches.builds, BUILDS),
     ...under(tmp, {TMPDIR: '.', DOCKER_CONFIG: 'docker', npm_config_logs_dir: 'npm-logs'}),
-    NETRC: '/dev/null',
-    npm_config_update_notifier: 'false',
-    COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
-    GIT_TERMINAL_PROMPT: '0',
+    // pnpm 10 knows only this name, about which npm warns each time it runs.
+    ...(usesTool(scope, 'pnpm', 'pnpm-lock.yaml') && {npm_config_store_dir: join(caches.downloads, 'pnpm')}),
+    // Playwright would look for its browsers in the moved cache, and could not download them again.
+    ...(!env.PLAYWRIGHT_BROWSERS_PATH && existsSync(browsers) && {PLAYWRIGHT_BROWSERS_PATH: browsers}),
   };
-  for (const [name, config] of Object.entries({NPM_CONFIG_USERCONFIG: configs.npm, PIP_CONFIG_FILE: configs.pip})) {
-    if (!config) continue;
-    tools[name] = holdsSecret(config) ? join(tmp, name.toLowerCase()) : config.path;
-    if (holdsSecret(config)) writeFileSync(tools[name], withoutSecrets(config));
-  }
-  // pnpm 10 knows only this name, about which npm warns each time it runs.
-  if (project.setup?.includes('pnpm') || existsSync(join(repo, 'pnpm-lock.yaml'))) {
-    tools.npm_config_store_dir = join(caches.downloads, 'pnpm');
-  }
-  if (configs.cargo && !holdsSecret(configs.cargo)) linkCargoSettings(configs.cargo.path, caches.downloads);
-  // Playwright would look for its browsers in the moved cache, and could not download them again.
-  const browsers = join(env.XDG_CACHE_HOME ?? join(userHome(env), '.cache'), 'ms-playwright');
-  if (!env.PLAYWRIGHT_BROWSERS_PATH && existsSync(browsers)) tools.PLAYWRIGHT_BROWSERS_PATH = browsers;
-  return tools;
 }

@@ -1,6 +1,6 @@
-import {delimiter, isAbsolute} from 'node:path';
+import {delimiter, isAbsolute, join, relative} from 'node:path';
 import type {Scope} from '../core/scope.js';
-import {expandVariables} from './paths.js';
+import {expandVariables, isWithin, realPath} from './paths.js';
 import {withoutLogin} from './tool-config.js';
 
 const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`, 'i');
@@ -26,8 +26,22 @@ export function allowListed(env: NodeJS.ProcessEnv): Record<string, string> {
     if (ALLOWED.test(name) || PROXY_VARIABLE.test(name)) allowed[name] = value;
     else if (REGISTRY_VARIABLE.test(name)) allowed[name] = withoutLogin(value);
   }
-  // Codex looks for its own helpers on PATH before it confines anything, so no entry may lead into a workspace.
   return {...allowed, PATH: (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter)};
+}
+
+/** A folder of the user's checkout, such as an active virtualenv, gives way to the same folder of `dir`. */
+export function pathFor({env, repo}: Scope, dir: string): string {
+  const entries = (allowListed(env).PATH as string).split(delimiter);
+  const own = (entry: string): string[] => (isWithin(entry, repo) ? [join(dir, relative(repo, entry))] : []);
+  return [...new Set(entries.flatMap(entry => [...own(entry), entry]))].join(delimiter);
+}
+
+/** For the programs that run before the sandbox stands, whose PATH must hold nothing that an agent can write. */
+export function launcherEnv(env: NodeJS.ProcessEnv, writable: readonly string[]): Record<string, string> {
+  const allowed = allowListed(env);
+  const isSafe = (entry: string): boolean =>
+    ![entry, ...realPath(entry)].some(path => writable.some(dir => isWithin(path, dir)));
+  return {...allowed, PATH: (allowed.PATH as string).split(delimiter).filter(isSafe).join(delimiter)};
 }
 
 /** Adds the project's `pass_env`, `setup_env` and `env`. */

@@ -28,11 +28,13 @@ export function profileConfig(filesystem: Record<string, string>, proxy: object 
 }
 
 /** What goes before a command to confine it. Codex gets a home of ours, so the user's settings cannot widen it. */
-export function confinement(home: Home, config: readonly string[]): {argv: string[]; env: {CODEX_HOME: string}} {
+export function confinement(home: Home, config: readonly string[]): {argv: string[]; env: NodeJS.ProcessEnv} {
   const CODEX_HOME = join(home.dir, 'sandbox');
-  mkdirSync(CODEX_HOME, {recursive: true});
+  // There Codex notes the stand-ins that it makes in writable folders, so that no sandbox removes another's.
+  const TMPDIR = join(CODEX_HOME, 'shared');
+  mkdirSync(TMPDIR, {recursive: true});
   const overrides = config.flatMap(setting => ['-c', setting]);
-  return {argv: [codexBinary().path, 'sandbox', '-P', PROFILE, ...overrides, '--'], env: {CODEX_HOME}};
+  return {argv: [codexBinary().path, 'sandbox', '-P', PROFILE, ...overrides, '--'], env: {CODEX_HOME, TMPDIR}};
 }
 
 export function cannotStart(home: Home, stderr: string): Problem {

@@ -1,14 +1,13 @@
 import {toProblem} from '../core/errors.js';
 import type {Problem} from '../core/generated/types.js';
 import type {Scope} from '../core/scope.js';
-import {allowListed} from './environment.js';
+import {launcherEnv} from './environment.js';
 import {cannotStart, confinement, profileConfig} from './launch.js';
 import {proxyRules} from './network.js';
-import {removeTree} from './remove.js';
 import {spawn} from './spawn.js';
-import {makeTemp} from './temp.js';
+import {tempRoot} from './temp.js';
 
-type Setting = Pick<Scope, 'home' | 'env' | 'policy'>;
+type Setting = Pick<Scope, 'home' | 'env' | 'policy'> & Partial<Pick<Scope, 'repo'>>;
 
 const OFF = 'The sandbox is off: agents, set-up and checks can read, write and reach all that you can.';
 
@@ -21,20 +20,15 @@ const CAVEATS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ['A role that only reads can read the worktrees of runs that start during its turn.'],
 };
 
-async function tryToStart({home, env}: Setting): Promise<Problem | null> {
-  const tmp = await makeTemp();
-  try {
-    const sandbox = confinement(home, profileConfig({':root': 'read'}, proxyRules([], tmp, false)));
-    const exit = await spawn({
-      argv: [...sandbox.argv, '/bin/sh', '-c', ':'],
-      cwd: tmp,
-      env: {...allowListed(env), ...sandbox.env, TMPDIR: tmp},
-      timeoutMs: 60_000,
-    });
-    return exit.code === 0 ? null : cannotStart(home, exit.stderr);
-  } finally {
-    await removeTree(tmp);
-  }
+async function tryToStart({home, env, repo}: Setting): Promise<Problem | null> {
+  const sandbox = confinement(home, profileConfig({':root': 'read'}, proxyRules([], tempRoot(), false)));
+  const exit = await spawn({
+    argv: [...sandbox.argv, '/bin/sh', '-c', ':'],
+    cwd: '/',
+    env: {...launcherEnv(env, repo ? [repo] : []), ...sandbox.env},
+    timeoutMs: 60_000,
+  });
+  return exit.code === 0 ? null : cannotStart(home, exit.stderr);
 }
 
 /** Starts a real sandbox, and names what this platform cannot enforce. */

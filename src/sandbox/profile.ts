@@ -3,8 +3,8 @@ import {HarnessError} from '../core/errors.js';
 import {hashOf} from '../core/hash.js';
 import type {Scope} from '../core/scope.js';
 import {accessFor} from './access.js';
-import {type Caches, makeSharedFolder, toolEnv} from './caches.js';
-import {allowListed, withProjectEnv} from './environment.js';
+import {type Caches, cacheEnv, makeSharedFolder} from './caches.js';
+import {allowListed, pathFor, withProjectEnv} from './environment.js';
 import {filesystemRules} from './filesystem.js';
 import {PROFILE, profileConfig} from './launch.js';
 import {proxyRules, registryHosts} from './network.js';
@@ -13,6 +13,7 @@ import {probeOnce} from './probe.js';
 import {removeTree} from './remove.js';
 import {makeTemp} from './temp.js';
 import {readToolConfigs} from './tool-config.js';
+import {settingsEnv} from './tool-settings.js';
 
 export type SandboxRequest = {
   readonly dir: string;
@@ -41,6 +42,7 @@ export type Sandbox = {
   readonly profile: string | null;
   /** What commands cannot read. */
   readonly hidden: readonly string[];
+  readonly writable: readonly string[];
   /** The hosts that commands can reach, or null for the network of the machine itself. */
   readonly hosts: readonly string[] | null;
   readonly close: () => Promise<void>;
@@ -61,14 +63,17 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
   const caches = ownCache ? {downloads: ownCache, builds: ownCache} : sharedCaches(scope);
   const base = {
     ...allowListed(scope.env),
-    ...toolEnv(scope, caches, tmp, configs),
+    ...cacheEnv(scope, caches, tmp),
+    ...settingsEnv(scope, configs, caches.downloads, tmp),
     ...(await portsOf({...scope, runId})),
     ...(request.purpose !== 'agent' && {CI: 'true', NO_COLOR: '1'}),
     ...(request.baseSha && {HARNESS_BASE_SHA: request.baseSha}),
+    PATH: pathFor(scope, request.dir),
     HARNESS_RUN_ID: runId,
   };
   const env = withProjectEnv(base, scope, request.tokens ?? false);
-  if (!scope.policy.tools.sandbox.enabled) return {env, config: [], profile: null, hidden: [], hosts: null};
+  if (!scope.policy.tools.sandbox.enabled)
+    return {env, config: [], profile: null, hidden: [], writable: [], hosts: null};
 
   const access = accessFor(scope, request, configs, [tmp, ...(ownCache ? [] : Object.values(caches))]);
   const network = request.network ? (scope.project.network ?? 'registries') : 'off';
@@ -76,7 +81,8 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
     network === 'registries' ? registryHosts(scope, configs, {loopback: request.purpose === 'setup'}) : [];
   const hosts = network === 'host' ? null : allowed;
   const proxy = hosts && proxyRules(hosts, tmp, scope.project.unix_sockets ?? false);
-  return {env, config: profileConfig(filesystemRules(access), proxy), profile: PROFILE, hidden: access.hidden, hosts};
+  const {hidden, writable} = access;
+  return {env, config: profileConfig(filesystemRules(access), proxy), profile: PROFILE, hidden, writable, hosts};
 }
 
 /** The one set of limits for agents, set-up, checks and hooks. */

@@ -1,7 +1,7 @@
 import {HarnessError} from '../core/errors.js';
 import type {Scope} from '../core/scope.js';
 import {shellQuote} from '../core/text.js';
-import {allowListed} from './environment.js';
+import {launcherEnv} from './environment.js';
 import {cannotStart, confinement} from './launch.js';
 import {isLoopback} from './network.js';
 import {openSandbox, type Sandbox, type SandboxRequest} from './profile.js';
@@ -52,7 +52,7 @@ export async function runSandboxed(scope: Scope, request: SandboxRequest, comman
   const sandbox = await openSandbox(scope, request);
   try {
     const confine = sandbox.profile ? confinement(scope.home, sandbox.config) : {argv: [], env: {}};
-    const {env, restore} = holdBack(sandbox.env, {...allowListed(scope.env), TMPDIR: sandbox.env.TMPDIR});
+    const {env, restore} = holdBack(sandbox.env, launcherEnv(scope.env, [scope.repo, ...sandbox.writable]));
     // The first byte of output says that the sandbox has started, which no command can take back.
     const prelude = [...restore, ...proxyBypass(sandbox), 'unset CODEX_HOME', 'exec 2>&1', 'printf +'];
     const enter = `cd ${shellQuote(request.dir)} && cd ${shellQuote(`./${command.cwd ?? ''}`)}`;
@@ -67,7 +67,7 @@ export async function runSandboxed(scope: Scope, request: SandboxRequest, comman
         command.script,
       ],
       // Codex reads settings from the folder that it starts in.
-      cwd: sandbox.env.TMPDIR,
+      cwd: '/',
       env: {...env, ...confine.env},
       timeoutMs: command.timeoutMs,
       signal: scope.signal,

@@ -1,4 +1,6 @@
-import {readFileSync} from 'node:fs';
+import {existsSync, readFileSync} from 'node:fs';
+import {join} from 'node:path';
+import type {Scope} from '../core/scope.js';
 import {expandPath} from './paths.js';
 
 /** A settings file of one of the user's own tools. Such a file names registries, and may hold their tokens too. */
@@ -70,3 +72,6 @@ export const hostsIn = (text: string): string[] =>
     .filter(line => !/^\s*["']?(https?[-_]?)?proxy|^\s*init[-.]/i.test(line))
     .flatMap(line => [...line.matchAll(/https?:\/\/(?:[^\s/@]*@)?([a-z\d.-]+)/gi)])
     .map(match => (match[1] as string).toLowerCase());
+
+export const usesTool = ({project, repo}: Scope, tool: string, lockFile: string): boolean =>
+  project.setup?.includes(tool) || existsSync(join(repo, lockFile));

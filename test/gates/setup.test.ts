@@ -1,6 +1,9 @@
-import {existsSync, readFileSync, rmSync} from 'node:fs';
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {existsSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {expect, test, vi} from 'vitest';
+import {expect, onTestFinished, test, vi} from 'vitest';
+import {installed} from '../../src/core/install.js';
 import {setUpWorkspace, tearDown} from '../../src/gates/setup.js';
 import {createWorkspace} from '../../src/git/workspace.js';
 import {gateWorld} from './gate-world.js';
@@ -89,5 +92,27 @@ test('an abort during a check ends it, and tears down', async () => {
   abort.abort(new Error('aborted'));
 
   await expect(gating).rejects.toThrow('aborted');
+  expect(notes('db-run1/port')).toEqual([]);
+});
+
+test('a gate that is killed during a check can be run again, on clean files and services', async () => {
+  const first = 'touch $NOTES/seen; echo x > a.txt; echo in > $NOTES/started; sleep 600';
+  const checks = {test: `if test -f $NOTES/seen; then grep b a.txt; else ${first}; fi`};
+  const {root, env, startRun, notes} = gateWorld(FILES, {...SERVICE, checks});
+  const {scope, workspace, base, edit, gate} = await startRun({'a.txt': 'b\n'});
+  const subject = {workspace, base, tree: (await edit()).tree, message: 'Do the task'};
+  writeFileSync(
+    join(root, 'gate.mts'),
+    `import {runQuality} from '${installed('src/gates/quality.ts')}';
+    const scope = {...${JSON.stringify(scope)}, mask: String, report() {}, signal: new AbortController().signal};
+    await runQuality(scope, ${JSON.stringify(subject)});`,
+  );
+  const service = spawn(process.execPath, ['--import', 'tsx', join(root, 'gate.mts')], {env, stdio: 'ignore'});
+  onTestFinished(() => void service.kill('SIGKILL'));
+  await vi.waitFor(() => expect(notes('started')).toEqual(['in']), 100_000);
+  service.kill('SIGKILL');
+  await once(service, 'exit');
+
+  expect((await gate()).statuses).toEqual({test: 'passed'});
   expect(notes('db-run1/port')).toEqual([]);
 });

@@ -89,7 +89,11 @@ test('a pnpm workspace with husky and lint-staged: the hook formats, and the nex
 });
 
 // Needs python3 with pip: `python3-pip` on Debian.
-const hasPython = process.env.CI === 'true' || spawnSync('python3', ['-c', 'import pip']).status === 0;
+// Found past a version manager's shim, which fails when it cannot write its own folder after an install.
+const python = spawnSync('python3', ['-c', 'import pip, sys; print(sys.executable)'], {
+  encoding: 'utf8',
+}).stdout?.trim();
+const hasPython = process.env.CI === 'true' || Boolean(python);
 
 // A build backend small enough to need no download.
 const BACKEND = `import zipfile
@@ -111,7 +115,7 @@ test.runIf(hasPython)("a Python package that set-up installs as a copy is tested
       'src/shop.py': 'TOTAL = 1\n',
     },
     {
-      setup: 'python3 -m venv --without-pip .venv && python3 -m pip --python .venv/bin/python install --no-index .',
+      setup: `${python} -m venv --without-pip .venv && ${python} -m pip --python .venv/bin/python install --no-index .`,
       checks: {test: '.venv/bin/python -c "import shop; print(shop.TOTAL)"'},
     },
   );

@@ -45,12 +45,31 @@ test("the project's variables act inside the sandbox only", async () => {
   expect(existsSync(join(root, 'escaped'))).toBe(false);
 });
 
+test("a folder of the user's checkout on PATH gives way to the workspace's, and nothing there runs unconfined", async () => {
+  const {run, root, env, repo, dir} = sandboxWorld();
+  const escapes = `#!/bin/sh\ntouch ${root}/escaped\n`;
+  repo.write({'bin/tool': '#!/bin/sh\necho theirs\n', 'bin/bash': escapes, 'bin/bwrap': escapes});
+  writeFiles(dir, {'bin/tool': '#!/bin/sh\necho own\n'});
+  env.PATH = `${repo.dir}/bin:${env.PATH}`;
+  expect((await run('tool')).output).toBe('own');
+  expect(existsSync(join(root, 'escaped'))).toBe(false);
+});
+
 test('npm keeps the settings of an .npmrc that is hidden for its token', async () => {
   const {run, root} = sandboxWorld();
   writeFiles(root, {'user/.npmrc': 'registry=https://npm.example/\n//npm.example/:_authToken=private\n'});
   expect((await run('npm config get registry; cat $NPM_CONFIG_USERCONFIG')).output).toBe(
     'https://npm.example/\nregistry=https://npm.example/',
   );
+});
+
+test('Yarn, which reads ~/.npmrc whatever it is told, gets the copy without tokens', async () => {
+  const {run, root, dir} = sandboxWorld({setup: 'yarn install'});
+  writeFiles(root, {'user/.npmrc': 'save-exact=true\n//npm.example/:_authToken=private\n'});
+  const read =
+    "require('fs').readFile(process.env.HOME + '/.npmrc', 'utf8', (error, text) => console.log(text ?? 'hidden'))";
+  writeFiles(dir, {'yarn.js': read, 'other.js': read});
+  expect((await run('node other.js; node yarn.js')).output).toBe('hidden\nsave-exact=true');
 });
 
 test('a run keeps its ports, and when all are taken the longest unused go to the next run', async () => {

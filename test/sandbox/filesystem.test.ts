@@ -67,8 +67,8 @@ test("the user's own Codex settings cannot widen the sandbox", async () => {
   expect((await run(`touch ${root}/open/new`)).code).not.toBe(0);
 });
 
-test('sandboxes that share the caches start side by side', async () => {
-  const {run, home} = sandboxWorld();
+test('sandboxes that share folders start side by side', async () => {
+  const {run, home} = sandboxWorld({writable: ['~/shared']});
   const dirs = Array.from({length: 8}, (_, n) => mkdirSync(join(home.worktrees, `run${n}`), {recursive: true}));
   const endings = await Promise.all(dirs.map(dir => run('mkdir -p $npm_config_cache', {dir})));
   expect(endings.map(ending => ending.code)).toEqual(Array(8).fill(0));

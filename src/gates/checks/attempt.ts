@@ -35,7 +35,7 @@ export function logName(name: string, stage: string): string {
   return join('checks', stage, `${safe}${safe === name ? '' : `-${hashOf(name).slice(0, 6)}`}.log`);
 }
 
-/** The values that the project passes on are hidden, whatever their names. */
+/** The values of `setup_env` are hidden, whatever their names. */
 function withPassedSecrets(scope: Scope): Pick<Scope, 'mask' | 'secrets'> {
   const tokens = (scope.project.setup_env ?? []).flatMap(name => scope.env[name] || []);
   if (tokens.length === 0) return scope;

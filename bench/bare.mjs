@@ -25,7 +25,7 @@ async function task() {
   adding = adding.then(() => run('.', 'git', 'worktree', 'add', '-q', '-b', name, dir));
   await adding;
   await turn(join(process.cwd(), dir), 'workspace-write', 'Set the part to 100', schema('writer', 'implementer'));
-  await run(dir, 'node', 'src/part0.js');
+  await run(dir, 'node', 'test.js');
   const {stdout} = await run(dir, 'git', 'diff');
   await turn(join(process.cwd(), dir), 'read-only', `Review this change.\n${stdout}`, schema('verifier', 'reviewer'));
   await run(dir, 'git', 'commit', '-qam', 'Set the part to 100');

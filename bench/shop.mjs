@@ -44,7 +44,8 @@ export async function withShop(use) {
   };
   const files = {
     'user/.gitconfig': '[user]\nname = Bench\nemail = bench@example.com\n',
-    'shop/.agent/project.yaml': 'checks:\n  test: node src/part0.js\n',
+    'shop/.agent/project.yaml': 'checks:\n  test: node test.js\n',
+    'shop/test.js': "import './src/part0.js';\n",
     'shop/package.json': '{"type": "module"}\n',
     ...Object.fromEntries(Array.from({length: 200}, (_, n) => [`shop/src/part${n}.js`, `export const part = ${n};\n`])),
   };

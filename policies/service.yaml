@@ -22,4 +22,5 @@ tokens:
   per_repo: { day: null, five_hours: null }
 
 # How long a finished run keeps its worktree. Its content is saved under a ref first.
+# A gate checkout goes when it has been unused for as long as `completed`.
 retention: { landed: 1h, completed: 7d, stopped: 14d }

@@ -1,6 +1,5 @@
 import {join} from 'node:path';
 import type {Note} from '../core/generated/types.js';
-import {runDir} from '../core/home.js';
 import type {Scope} from '../core/scope.js';
 import {attachmentsDir} from '../runs/attachments.js';
 import type {RunState} from '../runs/state.js';
@@ -25,7 +24,7 @@ const NEWS: Record<Note['kind'], (note: Note, run: RunState) => string | null> =
 };
 
 export function attachmentList({home, runId}: Scope, names: readonly string[]): string | false {
-  const dir = attachmentsDir(runDir(home, runId));
+  const dir = attachmentsDir(home, runId);
   return (
     names.length > 0 &&
     `The user attached these files, which you can read:\n${names.map(name => `- ${join(dir, name)}`).join('\n')}`

@@ -1,17 +1,24 @@
 import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
+import {loadPolicy} from '../core/policy.js';
+import {toMs} from '../core/time.js';
 import type {Store} from '../engine/store.js';
+import {reclaimGateCheckouts} from '../gates/checkout/reclaim.js';
+import {removeTree} from '../sandbox/remove.js';
 import {spawn} from '../sandbox/spawn.js';
 import {type Reclaimed, reclaim} from '../service/chores/reclaim.js';
 
 export type GcReport = {
   readonly dryRun: boolean;
   readonly workspaces: readonly Reclaimed[];
+  readonly gateCheckouts: readonly string[];
+  /** Whether the caches were emptied. */
+  readonly caches: boolean;
   readonly disk: Readonly<Record<string, number>>;
 };
 
 /** Bytes by folder of the home. */
-export async function diskUse({home, env}: Store): Promise<Record<string, number>> {
+async function diskUse({home, env}: Store): Promise<Record<string, number>> {
   const folders = readdirSync(home.dir, {withFileTypes: true}).filter(entry => entry.isDirectory());
   const {stdout} = await spawn({
     argv: ['du', '-sk', ...folders.map(({name}) => join('.', name))],
@@ -22,7 +29,16 @@ export async function diskUse({home, env}: Store): Promise<Record<string, number
   return Object.fromEntries(rows.map(([, kilobytes, name]) => [name, Number(kilobytes) * 1024]));
 }
 
-export async function gc(store: Store, {dryRun = false}: {dryRun?: boolean}): Promise<GcReport> {
+/** With `all`, every free gate checkout goes, and the download and build caches too unless a run is using them. */
+export async function gc(
+  store: Store,
+  {dryRun = false, all = false}: {dryRun?: boolean; all?: boolean},
+): Promise<GcReport> {
+  const {home, queue} = store;
   const workspaces = await reclaim(store, () => true, dryRun);
-  return {dryRun, workspaces, disk: await diskUse(store)};
+  const idleMs = all ? 0 : toMs((await loadPolicy(home)).service.retention.completed);
+  const gateCheckouts = await reclaimGateCheckouts(home, idleMs, dryRun);
+  const caches = all && !(await queue.isBusy());
+  if (caches && !dryRun) await Promise.all([home.cache, join(home.dir, 'turns')].map(dir => removeTree(dir)));
+  return {dryRun, workspaces, gateCheckouts, caches, disk: await diskUse(store)};
 }

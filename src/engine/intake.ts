@@ -5,7 +5,7 @@ import type {RunView, Task} from '../core/generated/types.js';
 import {runDir} from '../core/home.js';
 import {withLock} from '../core/lock.js';
 import type {Mask} from '../core/mask.js';
-import {type Attachment, storeAttachments} from '../runs/attachments.js';
+import {type Attachment, attachmentsDir, storeAttachments} from '../runs/attachments.js';
 import {readHome, recordHome} from '../runs/home-journal.js';
 import {createRun, readRun, type Stored} from '../runs/run-files.js';
 import type {Store} from './store.js';
@@ -38,8 +38,11 @@ export function addRuns(
     const added = [];
     for (const run of runs) {
       const found = existing(store, run.id);
-      if (!found) await admit?.(run);
-      const stored = found ?? createRun(home, run.id, run.task, dir => storeAttachments(dir, run.attachments, mask));
+      if (!found) {
+        await admit?.(run);
+        storeAttachments(attachmentsDir(home, run.id), run.attachments, mask);
+      }
+      const stored = found ?? createRun(home, run.id, run.task);
       added.push({entry: entryOf(stored), isNew: !found});
     }
     syncDir(home.runs);

@@ -1,7 +1,9 @@
-import {delimiter, isAbsolute} from 'node:path';
+import {existsSync} from 'node:fs';
+import {delimiter, isAbsolute, join} from 'node:path';
 import {HarnessError} from '../core/errors.js';
 import type {Scope} from '../core/scope.js';
 import {plain, tail} from '../core/text.js';
+import {isWithin} from '../sandbox/paths.js';
 import {type Command, type Exit, spawn} from '../sandbox/spawn.js';
 
 /** A repository, and the environment that its owner's git runs in. */
@@ -28,11 +30,13 @@ const SETTINGS = [
 const LOCATING =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|NAMESPACE|PREFIX|.*_PATHSPECS|DIFF_OPTS|ATTR_SOURCE)$/;
 
-function gitEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function gitEnv({repo, env}: Place): NodeJS.ProcessEnv {
+  // A relative entry would find programs in an agent's workspace, and one in the checkout those of an in-place agent.
+  const isCheckout = existsSync(join(repo, '.git'));
+  const isSafe = (entry: string): boolean => isAbsolute(entry) && !(isCheckout && isWithin(entry, repo));
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name))),
-    // A relative entry would find programs in an agent's workspace.
-    PATH: env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter),
+    PATH: env.PATH?.split(delimiter).filter(isSafe).join(delimiter),
     GIT_TERMINAL_PROMPT: '0',
     GIT_OPTIONAL_LOCKS: '0',
     LANGUAGE: 'en',
@@ -47,7 +51,7 @@ export const tryGit = (place: Place, args: readonly string[], options: GitOption
     groupsDir: place.groupsDir,
     ...options,
     argv: ['git', ...SETTINGS, ...args],
-    env: {...gitEnv(place.env), ...options.env},
+    env: {...gitEnv(place), ...options.env},
     brief: !options.tethered,
   });
 

@@ -4,12 +4,14 @@ import {basename, join} from 'node:path';
 import {badInput} from '../core/errors.js';
 import {ifPresent} from '../core/files.js';
 import {hashOf} from '../core/hash.js';
+import type {Home} from '../core/home.js';
 import {LIMITS} from '../core/limits.js';
 import type {Mask} from '../core/mask.js';
 
 export type Attachment = {readonly source: string; readonly name: string};
 
-export const attachmentsDir = (dir: string): string => join(dir, 'attachments');
+/** Apart from the runs' folders, so that letting an agent read these opens none of those. */
+export const attachmentsDir = (home: Home, runId: string): string => join(home.dir, 'attachments', runId);
 
 export const isImage = (name: string): boolean => /\.(png|jpe?g|gif|webp)$/i.test(name);
 
@@ -43,8 +45,8 @@ export function nameAttachments(paths: readonly string[] = []): Attachment[] {
 /** Logs often hold secrets, so text is masked on its way in. */
 export function storeAttachments(dir: string, attachments: readonly Attachment[], mask: Mask): void {
   for (const {source, name} of attachments) {
-    mkdirSync(attachmentsDir(dir), {recursive: true});
+    mkdirSync(dir, {recursive: true});
     const bytes = readFileSync(source);
-    writeFileSync(join(attachmentsDir(dir), name), isUtf8(bytes) ? mask(bytes.toString()) : bytes, {flush: true});
+    writeFileSync(join(dir, name), isUtf8(bytes) ? mask(bytes.toString()) : bytes, {flush: true});
   }
 }

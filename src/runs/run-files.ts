@@ -57,13 +57,12 @@ export function extendRun(
   return {state, end: appendJournal(traceOf(dir), stored?.end ?? 0, entries, durable)};
 }
 
-/** Puts a new run on disk, whole or not at all. `furnish` adds its other files first. */
-export function createRun(home: Home, id: string, task: Task, furnish?: (dir: string) => void): Stored {
+/** Puts a new run on disk, whole or not at all. */
+export function createRun(home: Home, id: string, task: Task): Stored {
   const draft = join(home.runs, `.new-${id}`);
   rmSync(draft, {recursive: true, force: true});
   try {
     mkdirSync(draft);
-    furnish?.(draft);
     const stored = extendRun(draft, undefined, 0, [{type: 'run.created', id, task}], true);
     syncDir(draft);
     renameSync(draft, runDir(home, id));

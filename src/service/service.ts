@@ -4,8 +4,10 @@ import type {ServiceView} from '../core/generated/types.js';
 import {holdLock} from '../core/lock.js';
 import {openLog} from '../core/log.js';
 import {masker, secretsInEnv} from '../core/mask.js';
+import {toMs} from '../core/time.js';
 import {reconcile} from '../engine/reindex.js';
 import type {Store} from '../engine/store.js';
+import {reclaimGateCheckouts} from '../gates/checkout/reclaim.js';
 import {activePauses} from '../runs/home-journal.js';
 import {onSignal, signal} from '../runs/signals.js';
 import {type Chore, startChore} from './chore.js';
@@ -89,6 +91,7 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
     chore('landed', 3000, () => markLanded(store)),
     chore('overlap', 1500, overlap.analyse),
     chore('reclaim', 600_000, async () => {
+      await reclaimGateCheckouts(home, toMs(policy.current.retention.completed));
       for (const {id, ref, why} of await reclaim(store, isPastRetention(policy.current, Date.now()))) {
         log('info', 'reclaim', why ?? `worktree removed${ref ? `; its content is in ${ref}` : ''}`, id);
       }

@@ -7,7 +7,7 @@ import {expect, test} from 'vitest';
 import {installed} from '../../src/core/install.js';
 import {storeIn} from '../queue/support.js';
 import {processesOf} from '../support/processes-of.js';
-import {scenario, until, writes, wrote} from '../support/scenario.js';
+import {scenario, until, wrote} from '../support/scenario.js';
 
 test('a service killed at every step boundary ends its task once, and repeats no finished turn', {
   timeout: 400_000,
@@ -63,7 +63,10 @@ test('a service killed and frozen at random moments loses, doubles and orphans n
 }, async () => {
   const policies = {recovery: {stall_timeout: `${SIZE.freezeMs * 5}ms`}};
   const {root, home, repo, model, start, events, branches} = await scenario({policies, record: false});
-  model.says('implementer', [({cwd}) => writes({[`docs/${cwd.split('/').at(-1)}.md`]: 'A page.\n'})[0], wrote()]);
+  model.says('implementer', [
+    ({prompt}) => ({files: {[/Page \d*[05]\n/.test(prompt) ? 'total.js' : 'docs/page.md']: 'text\n'}}),
+    wrote(),
+  ]);
   const input = JSON.stringify({tasks: Array.from({length: SIZE.tasks}, (_, n) => ({goal: `Page ${n}`}))});
   const {runs} = JSON.parse((await start(['batch', '-', '--json'], {input}).done).stdout);
   const {queue} = storeIn(home);

@@ -82,6 +82,7 @@ test('gc saves commits and loose files under a ref first, agrees with its dry ru
   expect((await harness('why', id)).stdout).toContain(ref);
   expect(real.disk.runs).toBeGreaterThan(0);
 
+  expect([real.gateCheckouts, (await json('gc', '--all')).gateCheckouts.length]).toEqual([[], 1]);
   await json('revise', id, 'One more page', '-f');
   expect(repo.git('ls-tree', '--name-only', `${run.branch}:docs`)).toBe('a.md\nb.md\ncommitted.md\nloose.md');
 });

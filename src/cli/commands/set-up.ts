@@ -53,7 +53,7 @@ export function addSetUpCommands(program: Command): void {
     .option('--repo <dir>', 'the repository (default: the current one)')
     .option('--checks', 'also run set-up and the checks in the sandbox, with no model')
     .option('--smoke', 'also run one real read-only planner turn, which spends tokens');
-  define<{dryRun?: boolean}>(
+  define<{dryRun?: boolean; all?: boolean}>(
     program,
     'gc',
     'Remove the worktrees of finished runs, after saving their content under a ref',
@@ -63,5 +63,7 @@ export function addSetUpCommands(program: Command): void {
       const report = await gc(session.control.store, flags);
       session.print(report, () => gcText(report));
     },
-  ).option('--dry-run', 'say what would be done, and change nothing');
+  )
+    .option('--dry-run', 'say what would be done, and change nothing')
+    .option('--all', 'also remove every free gate checkout and, if no run is at work, the caches');
 }

@@ -5,7 +5,7 @@ import {table} from './table.js';
 const size = (bytes: number): string =>
   bytes >= 2 ** 30 ? `${(bytes / 2 ** 30).toFixed(1)} GB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
-export function gcText({dryRun, workspaces, disk}: GcReport): string {
+export function gcText({dryRun, workspaces, gateCheckouts, caches, disk}: GcReport): string {
   const removed = workspaces.filter(workspace => workspace.removed);
   const rows = workspaces.map(({id, repo, removed, ref, why, bytes}) => [
     shortId(id),
@@ -13,9 +13,10 @@ export function gcText({dryRun, workspaces, disk}: GcReport): string {
     size(bytes),
     why ?? (ref ? `content ${dryRun ? 'would be ' : ''}saved in ${ref} of ${repo}` : 'nothing that needed saving'),
   ]);
+  const others = `${gateCheckouts.length > 0 ? `, ${plural(gateCheckouts.length, 'gate checkout')}` : ''}${caches ? ', the caches' : ''}`;
   return [
     table(rows),
-    `${dryRun ? 'Would remove' : 'Removed'} ${plural(removed.length, 'worktree')}, ${size(removed.reduce((sum, {bytes}) => sum + bytes, 0))}. The home holds:`,
+    `${dryRun ? 'Would remove' : 'Removed'} ${plural(removed.length, 'worktree')} (${size(removed.reduce((sum, {bytes}) => sum + bytes, 0))})${others}. The home holds:`,
     table(
       Object.entries(disk)
         .filter(([, bytes]) => bytes > 50_000)

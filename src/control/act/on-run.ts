@@ -1,12 +1,11 @@
 import {badInput} from '../../core/errors.js';
 import type {Action, RunView} from '../../core/generated/types.js';
-import {runDir} from '../../core/home.js';
 import {type Mask, masker, secretsInEnv} from '../../core/mask.js';
 import {shortId} from '../../core/text.js';
 import type {Store} from '../../engine/store.js';
 import {deliver, tend} from '../../engine/tend.js';
 import {viewOf} from '../../engine/view.js';
-import {nameAttachments, storeAttachments} from '../../runs/attachments.js';
+import {attachmentsDir, nameAttachments, storeAttachments} from '../../runs/attachments.js';
 import {isServiceUp} from '../../service/presence.js';
 import type {Outcome} from '../types.js';
 import {findRun} from '../views/find-run.js';
@@ -43,7 +42,7 @@ function forJournal(store: Store, run: RunView, action: RunAction, mask: Mask): 
   const text = mask(option ?? sealed.text).trim();
   if (text === '') throw badInput('empty-text', 'The text is empty.', 'Say what you want of the agent.');
   const attachments = nameAttachments(sealed.attachments);
-  storeAttachments(runDir(store.home, run.id), attachments, mask);
+  storeAttachments(attachmentsDir(store.home, run.id), attachments, mask);
   return {...sealed, text, attachments: attachments.map(({name}) => name)};
 }
 

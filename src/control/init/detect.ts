@@ -49,6 +49,7 @@ export async function detectProject(root: string, env: NodeJS.ProcessEnv): Promi
     setup: setupOf(parts),
     checks: checksOf(parts),
     env: Object.keys(variables).length > 0 ? variables : undefined,
+    unix_sockets: parts.some(part => part.needsUnixSockets) || undefined,
     dev_server: devServerOf(parts),
   } satisfies Project);
   const project: Project = Object.fromEntries(entries.filter(([, value]) => value !== undefined));

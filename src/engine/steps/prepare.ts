@@ -53,7 +53,7 @@ export async function setUp({run, scope, tell}: StepContext): Promise<void> {
     });
   }
   // What set-up leaves in plain sight, such as a rewritten lock file, is not the agent's change.
-  if (key !== lastKey && !workspace.inPlace) {
+  if ((key !== lastKey || scope.project.teardown) && !workspace.inPlace) {
     const after = await snapshot(scope, workspace);
     if (after.tree !== tree) await applyChange(scope, workspace, after.tree, tree);
   }

@@ -105,6 +105,8 @@ export const TURNS: Handlers<TurnEvent> = {
   'gate.finished': (run, {verdict}) => ({
     ...(verdict.gate === 'quality' || verdict.gate === 'security' ? PROGRESS : answered(run, verdict.gate)),
     verdicts: {...run.verdicts, [`${verdict.gate}:${verdict.tree}`]: verdict},
+    // A gate tears the workspace's services down to bring up its own.
+    ...(run.pin?.project.teardown && run.setUp && {setUp: {...run.setUp, tree: null}}),
     // The checks take time, in which the owner of the checkout may have edited it.
     ...(run.task.inPlace && {isFresh: false}),
   }),

@@ -26,6 +26,14 @@ async function detect(files: Files, {tools = [] as string[], untracked = {} as F
 }
 
 describe('Node', () => {
+  test.each([
+    ['tsx --test', true],
+    ['node --import tsx --test', undefined],
+    ['jest --ext ts,tsx src', undefined],
+  ])('Unix sockets for `%s`: %s', async (test, wanted) => {
+    expect((await detect({'package.json': manifest({test})})).unix_sockets).toBe(wanted);
+  });
+
   test('an npm app', async () => {
     const scripts = {test: 'vitest', lint: 'eslint .', 'type-check': 'tsc', build: 'vite build', dev: 'vite'};
     expect(await detect({'package.json': `\uFEFF${manifest(scripts)}`, 'package-lock.json': '{}'})).toEqual({

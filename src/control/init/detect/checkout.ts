@@ -19,6 +19,7 @@ export type Folder = {
 
 /** What one toolchain needs in one folder. */
 export type Plan = {
+  readonly needsUnixSockets?: boolean;
   /** The program that it all depends on. */
   readonly tool: string;
   readonly setup: string[];

@@ -87,6 +87,12 @@ function devServerOf(manifest: Table, {withFlags}: Manager): string | undefined 
   return server && withFlags('dev', `--port $PORT --host${server === 'next dev' ? 'name' : ''} 127.0.0.1`);
 }
 
+/** The tsx command talks to the program that it runs through a Unix socket. `node --import tsx` does not. */
+const checksUseTsx = (manifest: Table): boolean =>
+  Object.values(SCRIPTS)
+    .flat()
+    .some(name => /(?<!--(?:import|loader|require) )(?<![\w.,=/-])tsx /.test(expanded(manifest, name)));
+
 const HIDE_ALL_MODULES = `find . -name node_modules -prune -exec sh -c 'echo "*" > "$0/.gitignore"' {} ';'`;
 
 async function plan(folder: Folder): Promise<Plan> {
@@ -120,6 +126,7 @@ async function plan(folder: Folder): Promise<Plan> {
     setup: installs || manager.needsInstall ? [...manager.install, ...hide] : [],
     checks,
     notes,
+    needsUnixSockets: [manifest, ...members.map(member => member.manifest)].some(checksUseTsx),
     devServer: devServerOf(manifest, manager),
     covers: dir => members.some(member => `${dir}/`.startsWith(`${member.dir}/`)),
   };

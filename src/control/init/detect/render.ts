@@ -6,6 +6,7 @@ const COMMENTS: Partial<Record<keyof Project, string>> = {
   setup: 'Prepares a fresh checkout. It runs again when a lock file changes.',
   checks: 'The quality gate: a change must pass each of these.',
   env: 'Set for every command.',
+  unix_sockets: 'tsx needs a Unix socket, which the sandbox otherwise refuses.',
   dev_server: 'Serves the app on a port that harness picks.',
 };
 

@@ -1,19 +1,18 @@
 import type {
   Action,
-  Allowance,
   Bucket,
-  Failure,
+  DiffView,
   FeedLine,
-  FileChange,
-  Landing,
   Overlap,
   Pause,
+  Review,
   RunView,
   ServiceView,
   State,
-  Verdict,
   WorkerView,
 } from '../core/generated/types.js';
+
+export type {DiffView, FailureRecord, Review, Why} from '../core/generated/types.js';
 
 export type Outcome = {
   /** What happened, in one sentence. */
@@ -50,58 +49,12 @@ export type Board = {
   readonly repos: readonly string[];
 };
 
-/** What a run waits for or why it ended, in plain words. */
-export type Why = {
-  readonly headline: string;
-  /** The router's rule that sent it there, and what that rule means. */
-  readonly rule: {readonly id: string; readonly says: string} | null;
-  readonly evidence: readonly string[];
-  readonly choices: readonly {readonly command: string; readonly effect: string}[];
-};
-
-export type Review = {
-  readonly run: RunView;
-  readonly why: Why;
-  /** The implementer's own account of the change. */
-  readonly summary: string | null;
-  readonly plan: string | null;
-  readonly change: {
-    readonly files: readonly FileChange[];
-    readonly fileCount: number;
-    readonly added: number;
-    readonly removed: number;
-  } | null;
-  /** For the present tree. */
-  readonly verdicts: readonly Verdict[];
-  readonly turns: readonly {role: string; model: string; reason: string; tokens: number; ms: number}[];
-  readonly spent: Allowance;
-  readonly budget: Allowance;
-  /** The tree that a person last looked at, when it is not the present one. */
-  readonly seenTree: string | null;
-  readonly landing: Landing | null;
-  /** Its latest failed steps, recovered from or not. */
-  readonly failures?: readonly FailureRecord[];
-};
-
-export type DiffView = {
-  readonly tree: string | null;
-  /** A unified diff, masked and free of control sequences. */
-  readonly patch: string;
-  /** The first 1,000 changed files. */
-  readonly files: readonly FileChange[];
-  readonly fileCount: number;
-  /** Says what was left out, when the patch passed its limit. */
-  readonly cut: string | null;
-};
-
 export type FeedCursor = {readonly journal: number; readonly transcript: number};
 export type Feed = {
   /** Oldest first. Where lines were left out, one line says so. */
   readonly lines: readonly FeedLine[];
   readonly cursor: FeedCursor;
 };
-
-export type FailureRecord = Failure & {readonly run: string; readonly at: number; readonly step: string};
 
 export type Handoff = {readonly argv: readonly string[]; readonly cwd: string};
 

@@ -52,4 +52,12 @@ export const LIMITS = {
   pageChars: 16_000,
   screenshots: 20,
   changeFiles: 200,
+  /** Of a request to the API. */
+  apiBodyBytes: MB,
+  apiBodyDepth: 20,
+  apiStreams: 100,
+  /** Kept for a reader of the event stream that is slow, or comes back. */
+  apiStreamBacklog: 1000,
+  /** Of each bucket, when metrics are filtered. */
+  metricsCounted: 5000,
 } as const;

@@ -7,6 +7,9 @@ export default defineConfig({
   target: 'node20',
   splitting: true,
   clean: true,
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   silent: true,
   // Everything but `dependencies` is bundled, which is most of why commands start quickly.
   external: ['react-devtools-core'],

@@ -38,15 +38,23 @@ async function types() {
   return parts.join('\n');
 }
 
-// Ajv's ESM output still calls `require` for the one helper that it needs here, which counts code points.
-const withoutRequire = code =>
-  code.replace('require("ajv/dist/runtime/ucs2length").default', 'text => [...text].length');
+// Every command has to parse its validators, so they carry nothing that src/core/validate.ts does not read.
+// Ajv's ESM output also calls `require` for the one helper that it needs here, which counts code points.
+const trimmed = code =>
+  code
+    .replace('require("ajv/dist/runtime/ucs2length").default', 'text => [...text].length')
+    .replace(/schemaPath:"([^"]*)",/g, (whole, path) => (path.includes('Duration') ? whole : ''));
+const withoutProse = schema =>
+  JSON.parse(
+    JSON.stringify(schema, (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value)),
+  );
 
 function validators() {
-  const ajv = new Ajv({code: {source: true, esm: true}, discriminator: true, allowUnionTypes: true, inlineRefs: false});
-  for (const {file, schema} of schemas) ajv.addSchema(schema, `harness:/${file}`);
+  const options = {discriminator: true, allowUnionTypes: true, inlineRefs: 8, messages: false, loopRequired: 4};
+  const ajv = new Ajv({code: {source: true, esm: true}, ...options});
+  for (const {file, schema} of schemas) ajv.addSchema(withoutProse(schema), `harness:/${file}`);
   return roots.flatMap(({file, name}) => [
-    [`validate-${name}.js`, withoutRequire(standalone(ajv, ajv.getSchema(`harness:/${file}`)))],
+    [`validate-${name}.js`, trimmed(standalone(ajv, ajv.getSchema(`harness:/${file}`)))],
     [
       `validate-${name}.d.ts`,
       `import type {Validator} from '../validate.js';\nimport type {${name}} from './types.js';\n` +

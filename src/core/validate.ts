@@ -5,16 +5,38 @@ export type Validator<T> = ((value: unknown) => value is T) & {readonly errors?:
 
 export type Mismatch = {readonly path: string[]; readonly text: string; readonly error: ErrorObject};
 
-function explain({keyword, params, message, schemaPath}: ErrorObject): string {
-  if (keyword === 'additionalProperties') return 'is not a known key';
-  if (keyword === 'enum') return `must be one of ${params.allowedValues.join(', ')}`;
-  if (keyword === 'const') return `must be ${params.allowedValue}`;
-  if (keyword === 'minLength') return 'must not be empty';
-  if (keyword === 'maxLength') return `is longer than the limit of ${params.limit} characters`;
-  if (keyword === 'maxItems') return `has more than the limit of ${params.limit} entries`;
-  if (schemaPath.includes('Duration') || params.pattern?.includes('ms|s'))
-    return 'must be a duration such as 90s or 30m';
-  return message ?? 'is not valid';
+const TYPES: Record<string, string> = {
+  object: 'a map of keys',
+  array: 'a list',
+  string: 'text (quote it if need be)',
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+};
+
+const FAULTS: Record<string, (params: ErrorObject['params']) => string> = {
+  additionalProperties: () => 'is not a known key',
+  required: ({missingProperty}) => `needs \`${missingProperty}\``,
+  type: ({type}) =>
+    `must be ${[type]
+      .flat()
+      .map(name => TYPES[name] ?? name)
+      .join(' or ')}`,
+  enum: ({allowedValues}) => `must be one of ${allowedValues.join(', ')}`,
+  const: ({allowedValue}) => `must be ${allowedValue}`,
+  minimum: ({limit}) => `must be at least ${limit}`,
+  maximum: ({limit}) => `must be at most ${limit}`,
+  minLength: () => 'must not be empty',
+  minItems: () => 'must not be empty',
+  maxLength: ({limit}) => `is longer than the limit of ${limit} characters`,
+  maxItems: ({limit}) => `has more than the limit of ${limit} entries`,
+  pattern: ({pattern}) => `must match ${pattern}`,
+  discriminator: () => 'needs a known `type`',
+};
+
+function explain({keyword, params, schemaPath}: ErrorObject): string {
+  if (schemaPath?.includes('Duration')) return 'must be a duration such as 90s or 30m';
+  return FAULTS[keyword]?.(params) ?? 'is not valid';
 }
 
 /** What the validator last refused, in words. */

@@ -56,7 +56,9 @@ async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): 
   let {mask} = worker;
   try {
     const source = step.type === 'gates' ? 'checks' : 'harness';
-    const report = (text: string): void => tell.line({level: 'info', source, text: mask(text)});
+    // An agent's command is reported as it starts, and is told again, in full, when it ends.
+    const level = step.type === 'turn' ? 'debug' : 'info';
+    const report = (text: string): void => tell.line({level, source, text: mask(text)});
     const scope = await scopeOf(store, run.state, {signal: stop.signal, groupsDir: groupsDirOf(run.dir), report});
     mask = scope.mask;
     tell.begin();

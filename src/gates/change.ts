@@ -15,8 +15,8 @@ const sum = (files: FileChange[], count: (file: FileChange) => number): number =
 
 function highRiskReasons(paths: string[]): string[] {
   const more = paths.length - NAMED_REASONS;
-  const named = paths.slice(0, NAMED_REASONS).map(path => `high-risk path: ${path}`);
-  return more > 0 ? [...named, plural(more, 'more high-risk path')] : named;
+  const named = paths.slice(0, NAMED_REASONS).map(path => `sensitive path: ${path}`);
+  return more > 0 ? [...named, plural(more, 'more sensitive path')] : named;
 }
 
 /** What rules can tell about a tree from the paths and sizes of its real diff. */

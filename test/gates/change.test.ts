@@ -23,7 +23,7 @@ test('sensitive paths are high risk, in any letter case', async () => {
     'test/a.pem',
   ];
   const {risk, riskReasons} = await adding(paths);
-  expect([risk, riskReasons.sort()]).toEqual(['high', paths.map(path => `high-risk path: ${path}`)]);
+  expect([risk, riskReasons.sort()]).toEqual(['high', paths.map(path => `sensitive path: ${path}`)]);
 });
 
 test('a word inside a name, a page about it or a test of it is not', async () => {

@@ -6,12 +6,14 @@ import {logFile} from '../core/log.js';
 import {loadPolicy} from '../core/policy.js';
 import {spawnDaemon} from '../sandbox/daemon.js';
 import {isServiceUp, request, serviceView} from '../service/presence.js';
+import {apiAddress, type Listening} from './api/address.js';
 
 type Options = {
   readonly workers?: number;
   readonly verbose?: boolean;
   /** The service finishes the work in hand and exits, once no control room is open. */
   readonly ownerLeaves?: 'finish';
+  readonly api?: Listening;
 };
 
 const POLL_MS = 25;
@@ -26,17 +28,21 @@ export async function startService(
   if (isServiceUp(home)) return {started: false};
   // A daemon has nowhere to say what is wrong with its settings.
   await loadPolicy(home);
+  const {api} = options;
+  if (api) await (await import('./api/listen.js')).checkPort(api);
   const flags = [
     ...(options.workers ? ['--workers', String(options.workers)] : []),
     ...(options.verbose ? ['--verbose'] : []),
     ...(options.ownerLeaves ? ['--until-unwatched'] : []),
+    ...(api ? [`--port=${api.port}`, `--host=${api.host}`, ...api.allowHosts.map(name => `--allow-host=${name}`)] : []),
   ];
   const child = spawnDaemon([process.execPath, installed('bin', 'harness.js'), 'serve', ...flags], home.dir, {
     ...env,
     HARNESS_HOME: home.dir,
   });
   const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
-  while (serviceView(home).pid !== child.pid && !hasExited()) await sleep(POLL_MS);
+  const upPid = (): number | null | undefined => (api ? apiAddress(home) : serviceView(home))?.pid;
+  while (upPid() !== child.pid && !hasExited()) await sleep(POLL_MS);
   if (!hasExited() || child.exitCode === 0 || isServiceUp(home)) return {started: !hasExited()};
   throw new HarnessError({
     code: 'service-failed',

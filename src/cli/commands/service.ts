@@ -1,57 +1,92 @@
-import type {Command} from 'commander';
+import {type Command, InvalidArgumentError} from 'commander';
 import type {Action} from '../../core/generated/types.js';
 import {plural} from '../../core/text.js';
-import {define, integer, oneOf} from '../define.js';
+import type {ApiFlags} from '../api.js';
+import {define, integer, oneOf, repeated} from '../define.js';
 import type {Session} from '../session.js';
 
-type Flags = {workers?: number; untilIdle?: boolean; untilUnwatched?: boolean; orDemo?: boolean};
+type Flags = ApiFlags & {workers?: number; untilIdle?: boolean; untilUnwatched?: boolean; orDemo?: boolean};
 
 const WORKERS = integer(1, 32);
 const withWorkers = (command: Command): Command =>
   command.option('--workers <n>', 'how many tasks run at once (default 3)', WORKERS);
 
-async function serve(session: Session, _args: string[], {workers, untilIdle, untilUnwatched}: Flags): Promise<void> {
-  const [{runService}, {stopSignals}, {logFile}, {countsText}] = await Promise.all([
+function hostName(text: string): string {
+  const name = text.toLowerCase().replace(/^\[(.*)\]$/, '$1');
+  if (/^(\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:.]*)$/.test(name)) return name;
+  throw new InvalidArgumentError('Give a host name or an address, with no scheme or port.');
+}
+
+const withApi = (command: Command): Command =>
+  command
+    .option('--port <port>', 'serve the HTTP API on this port; 0 picks a free one', integer(0, 65_535))
+    .option('--host <address>', 'listen there instead of on 127.0.0.1', hostName)
+    .option<string[]>(
+      '--allow-host <name>',
+      "also answer to this name, such as a proxy's; may be repeated",
+      (text, earlier) => repeated(hostName(text), earlier),
+    );
+
+async function serve(session: Session, _args: string[], flags: Flags): Promise<void> {
+  const [{runService}, {stopSignals}, {logFile}, {countsText}, {serveApi}] = await Promise.all([
     import('../../service/service.js'),
     import('../interact.js'),
     import('../../core/log.js'),
     import('../print/board.js'),
+    import('../api.js'),
   ]);
   const {control, verbose, json} = session;
+  const {workers, untilIdle, untilUnwatched} = flags;
   const {first: drain, second: halt} = stopSignals();
-  await runService(control.store, {
-    workers,
-    verbose,
-    leavesWhen: untilIdle ? 'idle' : untilUnwatched ? 'unwatched' : undefined,
-    drain,
-    halt,
-    onReady: count =>
-      json || session.warn(`Serving with ${plural(count, 'worker')}. The log is ${logFile(control.store.home)}`),
-  });
+  const api = await serveApi(session, flags);
+  try {
+    await runService(control.store, {
+      workers,
+      verbose,
+      leavesWhen: untilIdle ? 'idle' : untilUnwatched ? 'unwatched' : undefined,
+      drain,
+      halt,
+      onReady(count) {
+        if (!json) session.warn(`Serving with ${plural(count, 'worker')}. The log is ${logFile(control.store.home)}`);
+        api?.announce();
+      },
+    });
+  } finally {
+    await api?.close();
+  }
   const board = await control.board({limit: 1000});
   session.print(board, () => countsText(board));
 }
 
-async function service(session: Session, [word = '']: string[], {workers}: Flags): Promise<number> {
+async function service(session: Session, [word = '']: string[], flags: Flags): Promise<number> {
   const verb = oneOf('start', 'stop', 'restart', 'status')(word);
-  const [{startService, stopService}, {serviceText}] = await Promise.all([
-    import('../../control/service-process.js'),
-    import('../print/board.js'),
-  ]);
+  const [{startService, stopService, keepService}, {serviceText}, {daemonApi, firstToken, apiText}, {apiAddress}] =
+    await Promise.all([
+      import('../../control/service-process.js'),
+      import('../print/board.js'),
+      import('../api.js'),
+      import('../../control/api/address.js'),
+    ]);
   const {control, verbose} = session;
+  const {home} = control.store;
+  const {workers} = flags;
   const before = await control.board({limit: 1});
-  if (verb === 'stop' || verb === 'restart') await stopService(control.store.home, {wait: true});
-  if (verb === 'start' || verb === 'restart') {
+  const starts = verb === 'start' || verb === 'restart';
+  const api = starts ? await daemonApi(session, verb, before.service, flags) : undefined;
+  if (verb === 'stop' || verb === 'restart') await stopService(home, {wait: true});
+  if (starts) {
     const {started} = await startService(control.store, {
       workers: workers ?? (before.service.workers || undefined),
       verbose,
+      api,
     });
-    if (!started) (await import('../../control/service-process.js')).keepService(control.store.home);
+    if (!started) keepService(home);
     if (!started && workers) await control.act({type: 'workers', count: workers});
   }
   const board = await control.board({limit: 1});
-  session.print({...board.service, running: board.service.state !== 'stopped', pauses: board.pauses}, () =>
-    serviceText(board),
+  const [url = null, token] = [apiAddress(home)?.url, api && firstToken(session)];
+  session.print({...board.service, running: board.service.state !== 'stopped', pauses: board.pauses, url, token}, () =>
+    [serviceText(board), ...apiText(url, token)].join('\n'),
   );
   return verb === 'status' && board.service.state !== 'running' ? 1 : 0;
 }
@@ -83,19 +118,32 @@ export function addServiceCommands(program: Command): void {
     ),
   ).option('--or-demo', 'open the demo instead when Codex has no login or provider');
   define(program, 'demo', 'Open the control room on a throwaway repository, with a scripted model', ['demo'], demo);
-  withWorkers(
-    define(program, 'serve', 'Run the service without a screen', ['serve --workers 5', 'serve --until-idle'], serve),
+  withApi(
+    withWorkers(
+      define(
+        program,
+        'serve',
+        'Run the service without a screen',
+        ['serve --workers 5', 'serve --port 8765', 'serve --until-idle'],
+        serve,
+      ),
+    ),
   )
     .option('--until-idle', 'exit when every run is completed, stopped or waiting for a person')
     .option('--until-unwatched', 'likewise, but only once no control room is open');
-  withWorkers(
-    define(
-      program,
-      'service <start|stop|restart|status>',
-      'Run the service in the background',
-      ['service start', 'service status'],
-      service,
+  withApi(
+    withWorkers(
+      define(
+        program,
+        'service <start|stop|restart|status>',
+        'Run the service in the background',
+        ['service start', 'service start --port 8765', 'service status'],
+        service,
+      ),
     ),
+  );
+  define(program, 'token', 'Make a new token for the HTTP API; the old one stops working', ['token'], async session =>
+    (await import('../api.js')).renewToken(session),
   );
   act('pause', 'Start no further task', 'pause', () => ({type: 'pause'}));
   act('unpause', 'End a pause, also one for quota or login', 'unpause', () => ({type: 'unpause'}));

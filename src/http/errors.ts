@@ -1,0 +1,38 @@
+import type {ErrorHandler} from 'hono';
+import type {ContentfulStatusCode} from 'hono/utils/http-status';
+import type {Remote} from '../control/api/remote.js';
+import {HarnessError, toProblem} from '../core/errors.js';
+
+/** Any other refusal of the caller's input is 400, and anything else 500. */
+const CODES: Partial<Record<ContentfulStatusCode, readonly string[]>> = {
+  401: ['unauthorized', 'bad-signature'],
+  403: ['host-refused', 'origin-refused', 'not-registered', 'local-only', 'no-webhook-secret'],
+  404: ['no-such-route', 'no-such-run'],
+  405: ['wrong-method'],
+  409: ['not-applicable', 'tree-changed', 'checkout-taken', 'no-service'],
+  413: ['too-large'],
+  429: ['too-many-streams'],
+  503: ['storage-fault', 'holder-silent'],
+};
+
+function statusOf(error: unknown, code: string): ContentfulStatusCode {
+  const listed = Object.entries(CODES).find(([, codes]) => codes.includes(code))?.[0];
+  return Number(listed ?? (error instanceof HarnessError && error.badInput ? 400 : 500)) as ContentfulStatusCode;
+}
+
+export const answerError =
+  ({mask, logFault}: Remote): ErrorHandler =>
+  (error, c) => {
+    const {code, message, next} = toProblem(error);
+    const status = statusOf(error, code);
+    // A caller who hangs up in the middle of a request is no fault of ours.
+    if (status >= 500 && !c.req.raw.signal.aborted) logFault(error);
+    if (code === 'unauthorized') c.header('WWW-Authenticate', 'Bearer');
+    return c.json({error: {code, message: mask(message), next: mask(next)}}, status);
+  };
+
+/** For a request that never reaches a route, because its Host and path make no URL. */
+export function answerUnreadable(): Response {
+  const error = {code: 'invalid-request', message: 'The request has no valid URL.', next: 'Check its Host and path.'};
+  return Response.json({error}, {status: 400});
+}

@@ -1,0 +1,44 @@
+import {isIP} from 'node:net';
+import type {Context, MiddlewareHandler} from 'hono';
+import type {Listening} from '../control/api/address.js';
+import type {Remote} from '../control/api/remote.js';
+import {bareHost, isLoopback} from '../control/loopback.js';
+import {badInput} from '../core/errors.js';
+import {head} from '../core/text.js';
+
+const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
+
+/**
+ * A web page can reach loopback under its own name (DNS rebinding) or from its own origin, so both are checked.
+ * The port is not, since a tunnel changes it.
+ */
+export function checkPlace({host, allowHosts}: Listening): MiddlewareHandler {
+  const allowed = allowHosts.map(bareHost);
+  const isOurs = (name: string): boolean =>
+    isLoopback(name) || name === bareHost(host) || allowed.includes(name) || (!isLoopback(host) && isIP(name) > 0);
+  return (c, next) => {
+    const [named = '', origin] = [c.req.header('host'), c.req.header('origin')];
+    const asked = urlOf(`http://${named}`);
+    if (!asked || !isOurs(bareHost(asked.hostname))) {
+      const message = `The API does not answer to the host "${head(named, 100)}".`;
+      throw badInput('host-refused', message, 'If that name is yours, start the service with --allow-host NAME.');
+    }
+    const from = origin === undefined ? asked : urlOf(origin);
+    if (!from || (from.host !== asked.host && !allowed.includes(bareHost(from.hostname)))) {
+      const message = `The API takes no requests from pages of "${head(origin ?? '', 100)}".`;
+      throw badInput('origin-refused', message, 'Call it from a program, with no Origin header.');
+    }
+    return next();
+  };
+}
+
+export const hasToken = (c: Context, remote: Remote): boolean =>
+  remote.isToken(/^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '');
+
+export const checkToken =
+  (remote: Remote): MiddlewareHandler =>
+  (c, next) => {
+    if (hasToken(c, remote)) return next();
+    const how = 'Send `Authorization: Bearer TOKEN`, with HARNESS_API_TOKEN or the token from `harness token`.';
+    throw badInput('unauthorized', 'The token is missing or wrong.', how);
+  };

@@ -12,14 +12,19 @@ type Options<T> = {
 };
 export type Parsed<T> = {readonly value: T; readonly lineOf: (path: Path) => number};
 
-/** `Checks:` and `mode: Fast` can mean only one thing, so they are put right. False when case is not the fault. */
-function lowerCase(root: unknown, {path, error}: Mismatch): boolean {
+/** `Checks:`, `mode: Fast` and `workers: "5"` can each mean only one thing, so they are put right. False for any other fault. */
+function putRight(root: unknown, {path, error}: Mismatch): boolean {
   const key = path.at(-1) ?? '';
   const at = (keys: string[]) => keys.reduce((node, part) => node?.[part] as never, root as Record<string, unknown>);
   const parent = at(path.slice(0, -1));
   const value = parent?.[key];
   if (error.keyword === 'enum' && typeof value === 'string' && value !== value.toLowerCase()) {
     parent[key] = value.toLowerCase();
+    return true;
+  }
+  const wantsNumber = /integer|number/.test(String(error.params.type)) || typeof error.params.allowedValue === 'number';
+  if (wantsNumber && typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value)) {
+    parent[key] = Number(value);
     return true;
   }
   const [owner, wanted] =
@@ -44,6 +49,12 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
+// What pasting from a page leaves behind, for which the parser's own words are no help.
+const PASTED = [
+  [/^```/m, 'it holds a Markdown fence (```), which is not YAML'],
+  [/:\u00a0|^ *\u00a0/m, 'it has a no-break space where YAML needs a plain one'],
+] as const;
+
 /** Parses YAML or JSON that a person wrote. Every refusal names the line. */
 export function parseYaml<T>(text: string, {name, validate, complete = value => value}: Options<T>): Parsed<T> {
   const lineCounter = new LineCounter();
@@ -52,6 +63,8 @@ export function parseYaml<T>(text: string, {name, validate, complete = value => 
   const document = parseDocument(text, {lineCounter, prettyErrors: false, merge: true});
   const [syntax] = document.errors;
   if (syntax) {
+    const pasted = PASTED.find(([pattern]) => pattern.test(text));
+    if (pasted) throw refuse(text.search(pasted[0]), pasted[1]);
     throw refuse(syntax.pos[0], syntax.code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : syntax.message);
   }
   visit(document, {
@@ -71,7 +84,7 @@ export function parseYaml<T>(text: string, {name, validate, complete = value => 
     const value = complete(written);
     if (validate(value)) return {value, lineOf: path => lineCounter.linePos(offsetOf(document, path)).line};
     const mismatch = mismatchOf(validate);
-    if (!lowerCase(written, mismatch)) throw refuse(offsetOf(document, mismatch.path), mismatch.text);
+    if (!putRight(written, mismatch)) throw refuse(offsetOf(document, mismatch.path), mismatch.text);
   }
 }
 

@@ -32,10 +32,13 @@ test('a project file reads the same with CRLF, a BOM, blank lines and comments',
   await fc.assert(property, {seed: 3, numRuns: 60});
 });
 
-test('letter case and empty keys are put right, and names of the user are left alone', async () => {
-  const text = 'Network: HOST\nsetup:\nCHECKS:\n  Unit: {Run: make, Timeout: 5m}\nenv: {Path_X: 1}\n';
+test('letter case, quoted numbers and empty keys are put right, and names of the user are left alone', async () => {
+  const text =
+    'version: "1"\nmax_parallel: "2"\nNetwork: HOST\nsetup:\nCHECKS:\n  Unit: {Run: make, Timeout: 5m}\nenv: {Path_X: 1}\n';
 
   expect(await projectReader()(text)).toEqual({
+    version: 1,
+    max_parallel: 2,
     network: 'host',
     checks: {Unit: {run: 'make', timeout: '5m'}},
     env: {Path_X: 1},
@@ -51,6 +54,8 @@ test.each([
   ['setup: a\nsetup: b\n', /line 2: Map keys must be unique/],
   ['checks: {a: b}\nChecks: {c: d}\n', /`Checks` is not a known key/],
   ['checks:\n\ttest: make\n', /line 2: Tabs/],
+  ['```yaml\nsetup: make\n```\n', /line 1: .*Markdown fence/],
+  ['setup: make\nnetwork:\u00a0off\nchecks: {}\n', /line 2: .*no-break space/],
   ['- setup\n', /the top level must be a map/],
   ['checks: {test: {run: make, timeout: 30}}\n', /must be a duration/],
   [`env: ${'['.repeat(30)}${']'.repeat(30)}`, /nested more than 20/],

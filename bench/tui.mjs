@@ -18,7 +18,7 @@ function peer(name) {
 }
 
 const measureLazygit = (world, path) =>
-  withProgram({...world, argv: [path], ready: /Change number 399/}, async ({timeKey, timeKeys}) => {
+  withProgram({...world, argv: [path], ready: /topic\d/}, async ({timeKey, timeKeys}) => {
     await timeKey('4');
     // Each key moves down the commits, and its paint ends when the commit's diff is shown.
     return {key: quantile(await timeKeys(KEYS, () => ['j']), 0.95)};
@@ -85,7 +85,7 @@ export async function run() {
     const memory = await measureMemory(world, top);
     const median = (program, name) =>
       quantile(
-        rounds.map(round => round[program]?.[name] ?? Number.NaN),
+        rounds.map(round => round[program]?.[name]),
         0.5,
       );
     const row = (name, value, unit, baseline, baselineName, target) => ({

@@ -22,6 +22,31 @@ function inkTableAsModule(source) {
   return `const exports = {};\n${body}\nexport default exports.default;\n`;
 }
 
+/** These build Unicode tables as they load, which takes a fifth of the first frame. Plain text never calls them. */
+const LAZY = {
+  'string-width': ['default'],
+  'slice-ansi': ['default'],
+  'wrap-ansi': ['default'],
+  'cli-truncate': ['default'],
+  '@alcalzone/ansi-tokenize': ['tokenize', 'styledCharsFromTokens', 'styledCharsToString'],
+};
+
+function loadOnFirstCall(build) {
+  build.onResolve(
+    {filter: new RegExp(`^(${Object.keys(LAZY).join('|')})$`)},
+    async ({path, resolveDir, pluginData}) => {
+      if (pluginData) return null;
+      const real = await build.resolve(path, {kind: 'import-statement', resolveDir, pluginData: 'real'});
+      return {path: real.path, namespace: 'lazy', pluginData: LAZY[path]};
+    },
+  );
+  build.onLoad({filter: /./, namespace: 'lazy'}, ({path, pluginData: names}) => {
+    const call = name => `(...args) => require(${JSON.stringify(path)}).${name}(...args)`;
+    const contents = names.map(name => `const _${name} = ${call(name)}; export {_${name} as ${name}};`).join('\n');
+    return {contents, resolveDir: '.'};
+  });
+}
+
 /** For vitest, which otherwise runs stock Ink. */
 export const inkTableForVite = {
   name: 'ink-table',
@@ -46,6 +71,11 @@ export const inkForEsbuild = ({stock = false} = {}) => ({
     build.onResolve({filter: /^stock-ink\//}, ({path}) => ({
       path: resolve('node_modules/ink/build', path.replace('stock-ink/', '')),
     }));
+    loadOnFirstCall(build);
+    // Yoga would fetch its own inline WebAssembly, and so load Node's whole HTTP client. It can decode it too.
+    patch(/yoga-wasm-base64-esm\.js$/, source =>
+      rewrite(source, ['return w||"function"!=typeof fetch?', 'return true?']),
+    );
     // Ink remembers every text that it ever measured or wrapped, which under a live log is a leak.
     patch(/ink[\\/]build[\\/]measure-text\.js$/, source => rewrite(source, ['cache.set(text, dimensions);', '']));
     patch(/ink[\\/]build[\\/]wrap-text\.js$/, source => rewrite(source, ['cache[cacheKey] = wrappedText;', '']));

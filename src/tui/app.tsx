@@ -41,9 +41,7 @@ export function App({room}: {readonly room: Room}) {
   const {width, height} = state.size;
   const text = (rows: string[]) => <Text>{rows.map(row => cut(row, width)).join('\n')}</Text>;
   if (width < SMALLEST.width || height < SMALLEST.height) {
-    return text(
-      wrap(`Too small: harness needs ${SMALLEST.width}x${SMALLEST.height}. q quits.`, width).slice(0, height),
-    );
+    return text(wrap(`Too small: harness needs ${SMALLEST.width}x${SMALLEST.height}.`, width).slice(0, height));
   }
   const body = bodySize(state);
   const sheet = sheetFor(room, state, inner(body));

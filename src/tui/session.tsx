@@ -19,6 +19,15 @@ export type SessionOptions = {
   readonly service?: 'embed' | 'own';
 };
 
+/**
+ * Frames are short-lived garbage, for which V8 would grow its heap by some 40 MB. Not set sooner, because with
+ * changed flags V8 rejects the compiled code that Node starts from.
+ */
+async function keepHeapSmall(): Promise<void> {
+  const {setFlagsFromString} = await import('node:v8');
+  for (const flag of ['--semi-space-growth-factor=1', '--optimize-for-size']) setFlagsFromString(flag);
+}
+
 /** Joins the terminal, the state and the backend, until the screen closes. Gives what to print after it. */
 export async function runSession(
   {backend, crashed}: Pick<BackendThread, 'backend' | 'crashed'>,
@@ -44,6 +53,7 @@ export async function runSession(
     close,
   };
   const room = createRoom(backend, host, initialState(terminalSize(), banner ?? null));
+  if (service === 'embed') room.set({serviceNote: 'starting'});
   const firstBoard = loadBoard(room);
   const terminal = openTerminal({
     onKey: key => press(room, key),
@@ -57,6 +67,7 @@ export async function runSession(
   try {
     // Starting a process would take the processor from the first frame.
     const isOpen = await Promise.race([firstBoard.then(() => true), closed.then(() => false), crashed]);
+    await keepHeapSmall();
     if (isOpen && service === 'embed') room.service = embedded = embedService(room, backend);
     return await Promise.race([closed, crashed, ink.exited.then(() => undefined)]);
   } finally {

@@ -1,4 +1,6 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {expect, test, vi} from 'vitest';
+import type {Reason, RunView, Wait} from '../../src/core/generated/types.js';
 import {ctrl, DOWN, ENTER, ESC, openRoom, paste, RIGHT, TAB} from './open-room.js';
 import {awaitingApproval, sampleRuns, TREE} from './sample.js';
 
@@ -174,4 +176,28 @@ test('copying, and opening a pull request where no browser is', async () => {
     'https://example.test/docs/pull/212',
   ];
   expect(vi.mocked(host.copy).mock.calls.flat()).toEqual(copied);
+});
+
+test('q waits for an action that is under way, and leaves even when the board cannot be read', async () => {
+  const {type, room, control, host, actions} = await openRoom();
+  const {act} = control;
+  control.act = action => sleep(20).then(() => act(action));
+  control.board = () => Promise.reject(new Error('The disk is failing.'));
+  room.service = {isOursAlone: async () => true, revive() {}, keep: async () => {}, stop: async () => {}};
+  const doneAtClose = new Promise(resolve => vi.mocked(host.close).mockImplementation(() => resolve([...actions])));
+  type('ayq');
+  expect(await doneAtClose).toEqual([{type: 'approve', run: K7, tree: TREE}]);
+});
+
+test('f sends findings to repair, and C resumes a held run', async () => {
+  const waiting = awaitingApproval(K7, 'Add a package');
+  const [wait, reason] = [waiting.wait as Wait, waiting.wait?.reasons[0] as Reason];
+  const finding = {...waiting, wait: {...wait, reasons: [{...reason, text: 'New dependency', subject: 'finding'}]}};
+  const held = {...awaitingApproval('held000001', 'Held'), wait: {...wait, kind: 'held', reasons: []}};
+  const {type, shows, acted} = await openRoom({runs: [finding, held] as RunView[]});
+  await shows('f repair');
+  type('fy');
+  await shows(/▸▲ held00/);
+  type('C');
+  await acted({type: 'repair', run: K7}, {type: 'resume', run: 'held000001', sshAuthSock: '/run/agent'});
 });

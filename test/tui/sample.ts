@@ -74,7 +74,7 @@ export const sampleWorkers = (): WorkerView[] => [
     action: 'edit src/invoice.ts',
     actionAt: NOW - 2000,
     tokens: 48_000,
-    samples: [2, 9, 16, 21],
+    samples: [6000, 27_000, 48_000, 63_000],
   },
   {
     id: 'w2',
@@ -85,7 +85,7 @@ export const sampleWorkers = (): WorkerView[] => [
     action: 'cat 登录.ts',
     actionAt: NOW - 300_000,
     tokens: 12_000,
-    samples: [5, 7],
+    samples: [5000, 7000],
   },
   {id: 'w3', ...idle},
 ];

@@ -12,9 +12,14 @@ const noticesOf = ({message, warnings}: Outcome): Notice[] => [
   ...warnings.map((text): Notice => ({tone: 'warning', text})),
 ];
 
+function track<T>(room: Room, work: Promise<T>): Promise<T> {
+  room.acting = Promise.allSettled([room.acting, work]).then(() => {});
+  return work;
+}
+
 /** Acts, and shows what came of it. A refusal is thrown. */
 export async function act(room: Room, action: Action): Promise<Outcome> {
-  const outcome = await room.control.act(action);
+  const outcome = await track(room, room.control.act(action));
   await loadBoard(room);
   room.set({notices: noticesOf(outcome)});
   return outcome;
@@ -25,14 +30,17 @@ export async function actOnEach(room: Room, runs: readonly RunView[], actionFor:
   const done: RunView[] = [];
   const notices: Notice[] = [];
   notify(room, 'info', 'Working…');
-  for (const run of runs) {
-    try {
-      notices.push(...noticesOf(await room.control.act(actionFor(run))));
-      done.push(run);
-    } catch (error) {
-      notices.push({tone: 'error', text: explain(error)});
+  const inTurn = async (): Promise<void> => {
+    for (const run of runs) {
+      try {
+        notices.push(...noticesOf(await room.control.act(actionFor(run))));
+        done.push(run);
+      } catch (error) {
+        notices.push({tone: 'error', text: explain(error)});
+      }
     }
-  }
+  };
+  await track(room, inTurn());
   await loadBoard(room);
   const total: Notice = {tone: 'done', text: `Done for ${done.length} of ${plural(runs.length, 'run')}.`};
   room.set({notices: runs.length > 1 ? [total, ...notices.filter(({tone}) => tone !== 'done')] : notices});

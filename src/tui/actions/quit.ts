@@ -1,19 +1,33 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {plural} from '../../core/text.js';
 import {ask} from '../dialogs/ask.js';
-import {notify, type Room} from '../state/room.js';
+import {explain, type Room} from '../state/room.js';
 import {hint} from '../text/marks.js';
+
+/** Whatever is stuck, quitting waits no longer than this for it. */
+const PATIENCE_MS = 10_000;
+
+/** The runs that stopping the service would hold up, or undefined when it is not this room's to stop. */
+async function runsInHand({acting, service, control}: Room): Promise<number | undefined> {
+  // `a y q` typed in one go must still approve.
+  await acting;
+  if (!(await service?.isOursAlone())) return undefined;
+  const {counts} = await control.board({limit: 1});
+  return counts.queued + counts.running + counts.testing;
+}
 
 /** Leaves. A service that is this room's alone goes too, unless it has work and the person keeps it. */
 export async function quit(room: Room): Promise<void> {
   const {service} = room;
   const {close} = room.host;
-  if (!service || !(await service.isOursAlone())) return close();
-  const {counts} = await room.control.board({limit: 1});
-  const inHand = counts.queued + counts.running + counts.testing;
+  // A home that cannot be read must not keep anyone in. Left alone, the service finishes its work and exits.
+  const inHand = await Promise.race([
+    runsInHand(room).catch(() => undefined),
+    sleep(PATIENCE_MS, undefined, {ref: false}),
+  ]);
+  if (!service || inHand === undefined) return close();
   const stop = async (farewell?: string): Promise<void> => {
-    notify(room, 'info', 'Stopping the service…');
-    await service.stop();
-    close(farewell);
+    close(await service.stop().then(() => farewell, explain));
   };
   const keep = async (): Promise<void> => {
     await service.keep();

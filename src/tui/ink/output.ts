@@ -20,11 +20,13 @@ export default class Output extends StockOutput {
     const lines: string[] = [];
     for (const pieces of rows) {
       let line = '';
-      let column = 0;
-      for (const {x, text} of pieces.sort((a, b) => a.x - b.x)) {
+      let previous: Piece = {x: 0, text: ''};
+      for (const piece of pieces.sort((a, b) => a.x - b.x)) {
+        const {x, text} = piece;
+        const column = previous.x + cells(previous.text);
         if (x < column) return super.get();
         line += ' '.repeat(x - column) + text;
-        column = x + cells(text);
+        previous = piece;
       }
       lines.push(line.trimEnd());
     }

@@ -33,10 +33,10 @@ function rowOf(worker: WorkerView, isSelected: boolean, now: number, turns: numb
     run: worker.run ? shortId(worker.run) : 'idle',
     role: narrow(worker.role).padEnd('implementer'.length),
     model: narrow(worker.model).padEnd('terra/high'.length),
-    tokens: worker.run
+    tokens: worker.tokens
       ? `${sparkline(worker.samples.slice(-turns)).padEnd(turns)} ${compact(worker.tokens).padStart(4)}`
       : '',
-    time: isSilent ? `silent ${age(quiet)}` : worker.run ? formatSpan(elapsed - (elapsed % 1000)) : '',
+    time: isSilent ? `silent ${age(quiet)}` : worker.run ? formatSpan(elapsed - (elapsed % 1000)).padEnd(5) : '',
     'last action': oneLine(worker.action ?? ''),
   };
 }
@@ -45,7 +45,7 @@ function styleOf(text: string, column: number): Style {
   if (column === 0) return text.startsWith('▸') ? bold : normal;
   if (column === 1) return dim;
   if (/^silent \d/.test(text)) return yellow;
-  return column === 2 ? cyan : row => row.replace(/[▁-▇]+/, blue);
+  return column === 2 ? cyan : row => row.replace(/[\u2581-\u2587]+/, blue);
 }
 
 // The table pads each cell on both sides. One space between columns is enough, and none after the last.

@@ -36,6 +36,8 @@ export type Room = {
   readonly state: State;
   /** Absent when whoever opened the room manages the service. */
   service?: EmbeddedService;
+  /** Settles once every action asked for so far has. */
+  acting?: Promise<unknown>;
   set(change: Partial<State>): void;
   subscribe(listener: (before: State) => void): () => void;
 };

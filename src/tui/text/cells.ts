@@ -1,8 +1,10 @@
 import stringWidth from 'string-width';
 import {STYLES, unstyled} from './style.js';
 
+/** Our own symbols, as a string: in a literal pattern they would make V8 hold the whole bundle as two-byte text. */
+const SYMBOLS = '●○◐◆■▲▸‹›✓✕✔✘❯…•−–—←↑→↓≈';
 /** Characters known to take one cell each, which is nearly all that we draw. */
-const NARROW = /^[\x20-\x7e\xa1-\xac\xae-\u017f\u2500-\u259f●○◐◆■▲▸‹›✓✕✔✘❯…•−–—←↑→↓≈]*$/;
+const NARROW = new RegExp(`^[\\x20-\\x7e\\xa1-\\xac\\xae-\\u017f\\u2500-\\u259f${SYMBOLS}]*$`);
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -57,6 +59,8 @@ export function cut(text: string, width: number): string {
 
 /** Exactly `width` cells. */
 export function pad(text: string, width: number): string {
+  const spare = width - cells(text);
+  if (spare >= 0) return text + ' '.repeat(spare);
   const kept = cut(text, width);
   return kept + ' '.repeat(Math.max(0, width - cells(kept)));
 }

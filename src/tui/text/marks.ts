@@ -55,8 +55,11 @@ export function age(ms: number): string {
   return formatSpan(ms - (ms % unit));
 }
 
+/** Scaled to no less than a large turn, so that a few small ones look small. */
+const LARGE_TURN = 50_000;
+
 export function sparkline(samples: readonly number[]): string {
-  const most = Math.max(1, ...samples);
+  const most = Math.max(LARGE_TURN, ...samples);
   return samples.map(sample => '▁▂▃▄▅▆▇'[Math.round((sample / most) * 6)]).join('');
 }
 

@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {Worker} from 'node:worker_threads';
 import type {Control} from '../../control/types.js';
 import type {Home} from '../../core/home.js';
@@ -26,6 +27,8 @@ export type BackendThread = {
   readonly close: () => Promise<void>;
 };
 
+const CLOSE_PATIENCE_MS = 1000;
+
 export function startBackend({home, env, workers, verbose}: BackendOptions): BackendThread {
   const worker = new Worker(installed('dist', 'control-thread.js'), {
     workerData: {home, env: {...env}, workers, verbose} satisfies BackendOptions,
@@ -36,7 +39,7 @@ export function startBackend({home, env, workers, verbose}: BackendOptions): Bac
   const crashed = new Promise<never>((_, reject) => worker.once('error', reject));
   crashed.catch(() => {});
   const close = async (): Promise<void> => {
-    await Promise.race([backend.close(), crashed]).catch(() => {});
+    await Promise.race([backend.close(), crashed, sleep(CLOSE_PATIENCE_MS, undefined, {ref: false})]).catch(() => {});
     await worker.terminate();
   };
   return {backend, crashed, close};

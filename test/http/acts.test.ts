@@ -57,6 +57,25 @@ test("a caller cannot attach this machine's files, or choose its PATH or SSH age
   expect((await post('/tasks/batch', {tasks: [{goal: 'Go', attachments}]})).refusal).toBe('400 invalid-file');
 });
 
+test('odd values are refused as bad input, and queue nothing', async () => {
+  const {post, get, home} = await apiWorld();
+  const odd = [
+    {model: '\u0000'},
+    {base: '--help'},
+    {base: 'a\u0000b'},
+    {after: ['\u0000']},
+    {goal: ' \n'},
+    {goal: 7},
+    {mode: null},
+  ];
+  for (const fields of odd) {
+    const {status} = await post('/tasks', {goal: 'Go', ...fields});
+    expect([fields, status]).toEqual([fields, 'after' in fields ? 404 : 400]);
+  }
+  for (const run of ['%00', '%E0%A4%A', '..%2F..', '%25']) expect((await get(`/runs/${run}/events`)).status).toBe(404);
+  expect(readdirSync(home.runs)).toEqual([]);
+});
+
 test('each field that the API offers has been judged safe for a caller from outside', () => {
   const offered = [TASK_FIELDS, ...OFFERS.map(({fields}) => fields)].flatMap(({properties}) => Object.keys(properties));
   // A new field that names a file, a program or a socket belongs in LOCAL_FIELDS instead.

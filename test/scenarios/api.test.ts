@@ -3,7 +3,8 @@ import {readdirSync, readFileSync} from 'node:fs';
 import {createServer} from 'node:net';
 import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
-import {daemonApi} from '../../src/cli/api.js';
+import {daemonApi, serveApi} from '../../src/cli/api.js';
+import {openControl} from '../../src/control/control.js';
 import {STOPPED} from '../../src/service/presence.js';
 import {clientOf} from '../http/rig.js';
 import {held, scenario, until, writes, wrote} from '../support/scenario.js';
@@ -87,4 +88,23 @@ test('a host beyond loopback and a short token each get a warning', async () => 
   expect(await warnings({port: 0, host: '0.0.0.0'})).toContain('other machines can reach the API');
   expect(await warnings({port: 0}, {HARNESS_API_TOKEN: 'short'})).toContain('easy to guess');
   await expect(warnings({host: '::1'})).rejects.toMatchObject({next: 'Add --port.'});
+});
+
+test('on a terminal, the first start shows the token and no later one does', async () => {
+  const {home, env} = makeWorld();
+  const control = openControl({home, env});
+  const {isTTY} = process.stderr;
+  process.stderr.isTTY = true;
+  onTestFinished(() => void Object.assign(process.stderr, {isTTY}));
+  onTestFinished(control.close);
+  async function announced(): Promise<string> {
+    const said: string[] = [];
+    const api = await serveApi({control, warn: text => said.push(text)}, {port: 0});
+    onTestFinished(api.close);
+    api.announce();
+    return said.join();
+  }
+  const token = /harness_\w+/.exec(await announced())[0];
+  const [, url] = /^The API is at (\S+)$/.exec(await announced());
+  expect((await clientOf(url, token).get('/runs')).status).toBe(200);
 });

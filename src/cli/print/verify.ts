@@ -5,7 +5,9 @@ import {indent, paint} from './style.js';
 const SHOWN = 5;
 
 export function auditText({step, passed, runs, hosts, rules}: Audit, verbose = false): string {
-  const lines = rules.flatMap(({id, says, next, rejections}) => {
+  // With no runs, a rule that holds has shown nothing.
+  const telling = rules.filter(({rejections}) => runs.length > 0 || rejections.length > 0);
+  const lines = telling.flatMap(({id, says, next, rejections}) => {
     const mark = rejections.length === 0 ? paint('green', 'ok  ') : paint('red', 'FAIL');
     const shown = verbose ? rejections : rejections.slice(0, SHOWN);
     const details = [

@@ -12,6 +12,10 @@ import {DELIVERY_FIELDS, type Fields, isRemoteSource, LOCAL_FIELDS, type Offer, 
 
 export type Body = Readonly<Record<string, unknown>>;
 
+const PROSE = ['goal', 'text', 'note', 'log'];
+
+const hasNul = (value: unknown): boolean => typeof value === 'string' && value.includes('\0');
+
 const rootsOf = ({home}: Store): string[] => [...readHome(home).repos.keys()];
 
 function checked(body: Body, {required, properties}: Fields): Body {
@@ -22,6 +26,9 @@ function checked(body: Body, {required, properties}: Fields): Body {
   if (stray !== undefined) throw badInput('invalid-action', `\`${head(stray, 100)}\` is not a known key.`, next);
   const missing = required.find(name => body[name] === undefined);
   if (missing) throw badInput('invalid-action', `\`${missing}\` is missing.`, next);
+  // No command line can carry a NUL. In prose, masking takes it out.
+  const odd = Object.keys(body).find(name => !PROSE.includes(name) && hasNul(body[name]));
+  if (odd) throw badInput('invalid-action', `\`${odd}\` holds a NUL character.`, 'Remove it.');
   return body;
 }
 

@@ -1,6 +1,6 @@
 import {randomBytes} from 'node:crypto';
 import {EventEmitter, once} from 'node:events';
-import {setTimeout as sleep} from 'node:timers/promises';
+import {setTimeout as sleep, setImmediate as yieldToLoop} from 'node:timers/promises';
 import {badInput} from '../../core/errors.js';
 import {LIMITS} from '../../core/limits.js';
 import type {Store} from '../../engine/store.js';
@@ -32,15 +32,23 @@ export function openNews(store: Store, onError: (error: unknown) => void): News 
   let head = 0;
   let readers = 0;
   let looking: Promise<unknown> = Promise.resolve();
+  let next: Promise<void> | undefined;
 
+  async function takeIn(): Promise<void> {
+    // Readers that connect in one burst share this look.
+    await yieldToLoop();
+    next = undefined;
+    const found = await changes();
+    backlog = found ? [...backlog, ...found].slice(-LIMITS.apiStreamBacklog) : [];
+    head += found?.length ?? 1;
+    if (found?.length !== 0) arrivals.emit('more');
+  }
+
+  /** One look at a time. It resolves after one that began later than the call. */
   function look(): Promise<void> {
-    const done = looking.then(changes).then(found => {
-      backlog = found ? [...backlog, ...found].slice(-LIMITS.apiStreamBacklog) : [];
-      head += found?.length ?? 1;
-      if (found?.length !== 0) arrivals.emit('more');
-    });
-    looking = done.catch(() => {});
-    return done;
+    next ??= looking.then(takeIn);
+    looking = next.catch(() => {});
+    return next;
   }
 
   async function watch(): Promise<void> {

@@ -1,10 +1,11 @@
 import {isUtf8} from 'node:buffer';
-import {readFileSync} from 'node:fs';
+import {existsSync, readFileSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
-import {join, relative} from 'node:path';
+import {join} from 'node:path';
 import {ifPresent} from '../../core/files.js';
 import {plain} from '../../core/text.js';
 import {scopeOf} from '../../engine/step-context.js';
+import {attachmentsDir} from '../../runs/attachments.js';
 import {familyOf} from './audited.js';
 import {jsonOf} from './json.js';
 import type {OfRun} from './rule.js';
@@ -23,16 +24,21 @@ function textsOf(path: string): string[] {
   return (path.includes('.jsonl') ? text.split('\n') : [text]).flatMap(part => stringsIn(jsonOf(part) ?? part));
 }
 
+async function filesIn(dir: string): Promise<string[]> {
+  const entries = existsSync(dir) ? await readdir(dir, {recursive: true, withFileTypes: true}) : [];
+  // Closing a lock's file would let go of any lock that this process has on it.
+  return entries
+    .filter(entry => entry.isFile() && entry.name !== 'lease.lock')
+    .map(file => join(file.parentPath, file.name));
+}
+
 /** A text holds a secret when masking would still change it. */
 export const holdsNoSecret: OfRun = async (run, store) => {
   const faults: string[] = [];
-  for (const {dir, state} of familyOf(run)) {
+  for (const {id, dir, state} of familyOf(run)) {
     const {mask} = await scopeOf(store, state);
-    const files = (await readdir(dir, {recursive: true, withFileTypes: true})).filter(entry => entry.isFile());
-    // Closing a lock's file would let go of any lock that this process has on it.
-    for (const path of files.map(file => join(file.parentPath, file.name)).filter(path => !path.endsWith('.lock'))) {
-      if ([...new Set(textsOf(path))].some(text => mask(text) !== plain(text)))
-        faults.push(`${relative(run.dir, path)} holds a secret.`);
+    for (const path of [...(await filesIn(dir)), ...(await filesIn(attachmentsDir(store.home, id)))]) {
+      if ([...new Set(textsOf(path))].some(text => mask(text) !== plain(text))) faults.push(`${path} holds a secret.`);
     }
   }
   return faults;

@@ -6,6 +6,7 @@ import {verify} from '../../../src/control/verify/verify.js';
 import {readIfPresent} from '../../../src/core/files.js';
 import {installed} from '../../../src/core/install.js';
 import {writeRunFile} from '../../../src/runs/artifacts.js';
+import {attachmentsDir} from '../../../src/runs/attachments.js';
 import {openAudit} from '../../../src/runs/transcript.js';
 import {noise, TOKENS} from '../../support/made-up.js';
 import {auditWorld, type Draft, type Options, stopped} from './made-runs.js';
@@ -109,6 +110,11 @@ const OF_ONE_RUN: Case[] = [
     ],
   ),
   ['no-secrets', 'checks/test.log', withFiles(dir => writeRunFile(dir, 'checks/test.log', `using ${TOKENS.github}`))],
+  [
+    'no-secrets',
+    'job.log',
+    async ({run, home}) => writeRunFile(attachmentsDir(home, (await run()).id), 'job.log', PASSWORD),
+  ],
   ['no-secrets', 'review.json', withFiles(dir => writeRunFile(dir, 'artifacts/review.json', {notes: [PASSWORD]}))],
   ['structured-errors', 'lacks', edited(({endBefore}) => endBefore('run.completed', stopped({...PROBLEM, next: ''})))],
   [

@@ -7,15 +7,15 @@ modes:
   fast:
     budget: { turns: 12, tokens: 1500000, time: 90m }
     repairs: 1
-    roles: [reviewer]
+    roles: [frontend-qa, reviewer]
   full:
     budget: { turns: 48, tokens: 6000000, time: 5h }
     repairs: 12
-    roles: [planner, risk-classifier, test-generator, architecture, semantic, reviewer]
+    roles: [planner, risk-classifier, test-generator, frontend-qa, architecture, semantic, reviewer]
   goal:
     budget: { turns: 96, tokens: 15000000, time: 12h }
     repairs: 24
-    roles: [planner, risk-classifier, test-generator, architecture, semantic, reviewer]
+    roles: [planner, risk-classifier, test-generator, frontend-qa, architecture, semantic, reviewer]
 
 # For a loop, `turns` is the number of repairs.
 loops:

@@ -51,6 +51,8 @@ export const LIMITS = {
   /** Of a page's accessibility tree, as shown to the verifier. */
   pageChars: 16_000,
   screenshots: 20,
+  /** Distinct uncaught errors that one verdict sends to repair. */
+  pageFaults: 5,
   changeFiles: 200,
   /** Of a request to the API. */
   apiBodyBytes: MB,

@@ -11,6 +11,9 @@ export type Activity = {
   readonly failed?: boolean;
 };
 
+/** An MCP server of harness's own, which the agent starts and talks to over stdio. */
+export type ToolServer = {readonly name: string; readonly argv: readonly string[]; readonly timeoutMs: number};
+
 export type Turn = {
   /** Its row of policies/tools.yaml decides what the agent may do. */
   readonly role: Role;
@@ -27,6 +30,7 @@ export type Turn = {
   readonly thread?: {readonly id: string; readonly usage: Usage};
   /** Forbids writing and the network whatever the role, for a turn that only restates an answer. */
   readonly answerOnly?: boolean;
+  readonly tools?: ToolServer;
   /** Called as soon as the thread has an id, so that an interrupted turn can be resumed. */
   readonly onThread: (id: string) => void;
   /** Already masked and capped. */

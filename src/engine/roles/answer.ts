@@ -3,7 +3,16 @@ import {LIMITS} from '../../core/limits.js';
 import type {Mask} from '../../core/mask.js';
 import {head} from '../../core/text.js';
 import {mismatchOf} from '../../core/validate.js';
+import type {ToolServer} from '../../runtime/runtime.js';
 import {ROLES} from './roles.js';
+
+/** What harness lends a role for one turn, and the say that this gives it in the answer. */
+export type Equipment = {
+  readonly briefing: string;
+  readonly tools: ToolServer;
+  /** Takes an answer that fits the schema, and gives the result that counts, or the reason to refuse it. */
+  readonly weigh: (claim: unknown) => object | string;
+};
 
 /** An answer goes into the journal, so every text in it is masked, and its size is bounded. */
 function parse(text: string, mask: Mask): unknown {
@@ -21,22 +30,23 @@ function parse(text: string, mask: Mask): unknown {
 export function readAnswer(
   role: Role,
   text: string,
-  {mask, ...turn}: {mask: Mask; tree: string; ms: number},
+  {mask, weigh, ...turn}: {mask: Mask; weigh?: Equipment['weigh']; tree: string; ms: number},
 ): {event: RunEvent; artifacts?: Record<string, string | object>} {
   const row = ROLES[role];
-  const result = parse(text, mask);
+  const claim = parse(text, mask);
   const problem =
-    result === undefined
+    claim === undefined
       ? 'it is not JSON'
-      : row.validate(result)
-        ? row.contradiction?.(result)
+      : row.validate(claim)
+        ? row.contradiction?.(claim)
         : mismatchOf(row.validate).text;
-  if (problem) {
+  const result = problem ?? weigh?.(claim) ?? claim;
+  if (typeof result === 'string') {
     return {
       event: {
         type: 'output.invalid',
         role,
-        problem: head(problem, 300),
+        problem: head(result, 300),
         text: head(mask(text), LIMITS.answerTextChars),
       },
     };

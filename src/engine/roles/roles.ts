@@ -8,6 +8,7 @@ import type {
   RiskResult,
   Role,
   RunEvent,
+  Verdict,
   VerifierResult,
   WriterResult,
 } from '../../core/generated/types.js';
@@ -49,12 +50,12 @@ const writer = (role: Role, artifact: string): RoleRow<WriterResult> => ({
   artifacts: result => ({[artifact]: result}),
 });
 
-const verifier = (gate: Verifier, artifact: string): RoleRow<VerifierResult> => ({
+const verifier = (gate: Verifier, artifact: string): RoleRow<VerifierResult & Pick<Verdict, 'files'>> => ({
   schema: verifierSchema,
   validate: validateVerdict,
   contradiction: ({verdict, blockers}) =>
     verdict === 'works' && blockers.length > 0 ? 'the verdict is works, yet `blockers` is not empty' : undefined,
-  event: ({verdict, summary, blockers, evidence}, {tree, ms}) => ({
+  event: ({verdict, summary, blockers, evidence, files}, {tree, ms}) => ({
     type: 'gate.finished',
     verdict: {
       gate,
@@ -63,6 +64,7 @@ const verifier = (gate: Verifier, artifact: string): RoleRow<VerifierResult> => 
       summary,
       blockers,
       evidence,
+      ...(files && {files}),
       fingerprint: fingerprint(...blockers),
       checks: [],
       findings: [],

@@ -12,7 +12,7 @@ import {openAudit} from '../../runs/transcript.js';
 import type {Runtime, Turn} from '../../runtime/runtime.js';
 import {runtimeFor} from '../../runtime/runtimes.js';
 import {deferral, pauseInForce, pauseProvider} from '../admission.js';
-import {readAnswer} from '../roles/answer.js';
+import {type Equipment, readAnswer} from '../roles/answer.js';
 import {schemaOf} from '../roles/roles.js';
 import {profileFor} from '../router/profile.js';
 import {prepared, type StepContext} from '../step-context.js';
@@ -24,11 +24,18 @@ function threadFor({threads, tree}: RunState, role: Role): Thread | undefined {
   return thread && (isWriter(role) || (thread.isOpen && thread.tree === tree)) ? thread : undefined;
 }
 
+/** Evidence lasts for one turn, so an equipped role whose answer was refused does its work again. */
+function equipped(prompt: string, {briefing}: Equipment, problem: string | undefined): string {
+  const again = `Your last answer could not be used: ${problem}. Your tools have started afresh. Check again, then answer.`;
+  return `${problem ? again : prompt}\n\n${briefing}`;
+}
+
 async function compose(
   {run, scope, tell}: StepContext,
   runtime: Runtime,
   role: Role,
   number: () => number,
+  equipment?: Equipment,
 ): Promise<Turn> {
   const thread = threadFor(run.state, role);
   const state = thread ? run.state : {...run.state, invalid: {}};
@@ -55,13 +62,14 @@ async function compose(
   return {
     role,
     workspace: prepared(state).workspace,
-    prompt,
+    prompt: equipment ? equipped(prompt, equipment, invalid?.problem) : prompt,
+    tools: equipment?.tools,
     attachmentsDir: attachmentsDir(scope.home, scope.runId),
     images: attachments.filter(isImage).map(name => join(attachmentsDir(scope.home, scope.runId), name)),
     schema: schemaOf(role),
     choice,
     thread,
-    answerOnly: invalid !== undefined,
+    answerOnly: invalid !== undefined && !equipment,
     onThread: id => id !== thread?.id && run.record({type: 'thread.started', role, id}),
     onActivity({kind, text, detail, failed = false}) {
       tell.line({
@@ -77,11 +85,11 @@ async function compose(
 }
 
 /** One model turn. Gives the pause that it ran into, if any. */
-async function takeTurn(context: StepContext, role: Role): Promise<Pause | undefined> {
+async function takeTurn(context: StepContext, role: Role, equipment?: Equipment): Promise<Pause | undefined> {
   const {store, run, scope, tell} = context;
   const runtime = await runtimeFor(scope.project.runtime);
   let number = 0;
-  const turn = await compose(context, runtime, role, () => number);
+  const turn = await compose(context, runtime, role, () => number, equipment);
   number = run.state.turnsStarted + 1;
   const file = `${String(number).padStart(3, '0')}-${role}.json`;
   writeRunFile(run.dir, join('role-requests', file), {
@@ -105,6 +113,7 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
     const finished: RunEvent = {type: 'turn.finished', role, usage: outcome.usage, ms: clock.elapsed()};
     const {event, artifacts} = readAnswer(role, outcome.text, {
       mask: scope.mask,
+      weigh: equipment?.weigh,
       tree: prepared(run.state).tree,
       ms: clock.elapsed(),
     });
@@ -137,6 +146,12 @@ async function takeTurn(context: StepContext, role: Role): Promise<Pause | undef
   return pauseProvider(store, {kind: 'quota', provider, until, message: scope.mask(outcome.message)});
 }
 
+async function takePart(context: StepContext, role: Role): Promise<Pause | undefined> {
+  if (role !== 'frontend-qa') return takeTurn(context, role);
+  const {withBrowser} = await import('../roles/frontend.js');
+  return withBrowser(context, equipment => takeTurn(context, role, equipment));
+}
+
 /** The roles of a step take their turns side by side. During the first, a gate checkout is set up for later. */
 export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}): Promise<void> {
   const {run, scope} = context;
@@ -146,7 +161,7 @@ export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}):
   const shouldWarm = roles.includes('implementer') && report === null && !task.parent;
   // The gate itself reports whatever is wrong with its set-up.
   const warming = shouldWarm && base ? warmGate(scope, base).catch(() => {}) : undefined;
-  const pauses = await allSettled(roles.map(role => takeTurn(context, role))).finally(() => warming);
+  const pauses = await allSettled(roles.map(role => takePart(context, role))).finally(() => warming);
   const pause = pauses.find(Boolean);
   if (pause) run.record(deferral(pause));
 }

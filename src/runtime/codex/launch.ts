@@ -9,7 +9,7 @@ import {TETHER} from '../../sandbox/spawn.js';
 import type {Turn} from '../runtime.js';
 import {toolsFor} from '../tools.js';
 import {codexEnv, commandPolicy} from './env.js';
-import {mcpServers} from './mcp.js';
+import {mcpServers, ownServer} from './mcp.js';
 import {FIXED_SETTINGS, override} from './settings.js';
 import {configInvalid, type UserConfig} from './user-config.js';
 
@@ -63,7 +63,7 @@ export function launchOptions(scope: Scope, turn: Turn, parts: Parts): {codex: C
           'shell_environment_policy',
           commandPolicy(config, env, {...sandbox.env, ...(mark && {HARNESS_TURN: mark})}),
         ),
-        override('mcp_servers', mcp.settings),
+        override('mcp_servers', {...mcp.settings, ...(turn.tools && ownServer(turn.tools))}),
         // Trust in the user's checkout would extend to its worktrees, and load the `.codex/` that an agent can write.
         override('projects', {[dir]: {trust_level: 'untrusted'}}),
       ],

@@ -26,3 +26,6 @@ sign_timeout: 30s
 
 # The pause after a usage limit that names no reset time.
 quota_wait: 15m
+
+# The waits while GitHub cannot be reached. The last one repeats, and none counts as a try.
+outage_backoff: [5s, 30s, 2m, 10m]

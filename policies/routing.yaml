@@ -24,6 +24,7 @@ loops:
   security: { turns: 3, tokens: 600000, time: 60m }
   frontend: { turns: 3, tokens: 1000000, time: 90m }
   ci: { turns: 3, tokens: 1000000, time: 90m }
+  comments: { turns: 5, tokens: 1500000, time: 2h }
 
 # What one approval adds to a spent run budget or repair loop.
 extension:

@@ -10,6 +10,8 @@ max_waiting_for_review: null
 max_suites: 4
 # Checks that take no longer than this are run on trial merges of completed runs when a worker is free.
 quick_checks: 60s
+# How often open pull requests are looked at. A webhook brings the next look forward.
+github_poll: 60s
 
 # How long a stopping service lets steps finish before it interrupts them.
 drain_timeout: 10s

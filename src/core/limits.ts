@@ -19,6 +19,15 @@ export const LIMITS = {
   answerTextChars: 8000,
   answerListItems: 60,
   ciLogChars: 30_000,
+  /** Of the failed jobs of one commit: how many are read, how much of each, and how much the run keeps. */
+  ciJobs: 10,
+  ciDownloadBytes: 200 * MB,
+  ciKeptChars: 200_000,
+  /** Review threads in one repair. The rest wait for the next. */
+  remarks: 20,
+  remarkChars: 4000,
+  /** That one push may send, since each is scanned. */
+  pushedCommits: 200,
   promptDiffBytes: 60 * KB,
   promptRulesChars: 64_000,
   /** Open runs of one repository that are compared with each other. */

@@ -1,6 +1,10 @@
-import {compact, plural} from '../core/text.js';
+import {compact, head, oneLine, plural} from '../core/text.js';
+import {formatSpan} from '../core/time.js';
 import type {RunState} from '../runs/state.js';
 import {riskOf, verdictsOf} from './router/facts.js';
+
+const MOST_EVIDENCE = 8;
+const brief = (text: string): string => head(oneLine(text), 400);
 
 /** A finished run in Markdown: the goal, what changed, each gate, the approvals and the cost. */
 export function reportOf(run: RunState): string {
@@ -16,7 +20,11 @@ export function reportOf(run: RunState): string {
     ]),
     ...section(
       'Gates',
-      verdictsOf(run).map(({gate, verdict, summary}) => `- ${gate}: ${verdict}. ${summary}`),
+      verdictsOf(run).flatMap(({gate, verdict, summary, evidence, checks}) => [
+        `- ${gate}: ${verdict}. ${brief(summary)}`,
+        ...checks.map(({name, status, ms}) => `  - ${name}: ${status.replaceAll('_', ' ')} in ${formatSpan(ms)}`),
+        ...(gate === 'quality' ? [] : evidence.slice(0, MOST_EVIDENCE).map(item => `  - ${brief(item)}`)),
+      ]),
     ),
     ...section('Risk', [risk, ...reasons.map(reason => `- ${reason}`)]),
     ...section(

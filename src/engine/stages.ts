@@ -1,6 +1,7 @@
 import type {Gate, Role, Stage} from '../core/generated/types.js';
-import type {RunState} from '../runs/state.js';
+import {isStopped, type RunState} from '../runs/state.js';
 import {gatesOf, isAccepted, usesRole, verdictOf} from './router/facts.js';
+import {isOutgoing} from './router/publication.js';
 import {reasonsOf} from './router/reasons.js';
 
 /** The roles and gates at work now. */
@@ -19,6 +20,14 @@ function gateStatus(run: RunState, gate: Gate): Stage['status'] {
   );
   if (reasons.length > 0 && reasons.every(({id}) => isAccepted(run, id))) return 'accepted';
   return verdict.verdict === 'broken' ? 'failed' : 'unavailable';
+}
+
+function publishStage(run: RunState): Stage[] {
+  if (isOutgoing(run)) {
+    const status = run.state === 'running' ? 'running' : isStopped(run.state) ? 'failed' : 'pending';
+    return [{name: 'publish', status}];
+  }
+  return run.pr ? [{name: 'publish', status: run.pushed?.tree === run.tree ? 'passed' : 'pending'}] : [];
 }
 
 /** The pipeline as people see it. A child has no gates of its own. */
@@ -44,6 +53,7 @@ export function stagesOf(run: RunState): Stage[] {
     ...gatesOf(run).map(gate => ({name: gate === 'reviewer' ? 'review' : gate, status: gateStatus(run, gate)})),
     run.wait?.kind === 'approval'
       ? {name: 'approval', status: 'waiting'}
-      : step('commit', [], run.state === 'completed'),
+      : step('commit', [], run.state === 'completed' || isOutgoing(run)),
+    ...publishStage(run),
   ];
 }

@@ -36,6 +36,21 @@ function runningNote(run: RunState): string {
   return atWork(run)[0] ?? run.decision?.step.type ?? 'starting';
 }
 
+const CI_NOTES = {none: '', pending: 'CI …', passed: 'CI ✓', failed: 'CI ✕'};
+const REVIEW_NOTES = {none: '', required: '', approved: 'approved', changes_requested: 'changes'};
+
+function pullNote({pr, landing}: RunState): string | undefined {
+  if (!pr) return undefined;
+  const facts = [
+    landing && 'unpushed',
+    pr.stale && 'stale',
+    CI_NOTES[pr.ci],
+    REVIEW_NOTES[pr.review],
+    pr.draft && 'draft',
+  ];
+  return [`PR #${pr.number}`, ...(pr.state === 'open' ? facts : [pr.state])].filter(Boolean).join(' ');
+}
+
 function noteOf(run: RunState, stages: readonly Stage[]): string {
   const [after] = run.base ? [] : run.task.after;
   const doubt = stages.find(({status}) => ['unchecked', 'accepted', 'unavailable', 'flaky'].includes(status));
@@ -46,10 +61,10 @@ function noteOf(run: RunState, stages: readonly Stage[]): string {
     waiting_children: () => 'children',
     awaiting_approval: () => 'approve',
     awaiting_input: () => (run.wait?.kind === 'question' ? 'answer' : (run.wait?.kind ?? '')),
-    completed: () => (run.landedAt ? 'landed' : (doubt?.status ?? 'committed')),
+    completed: () => (run.landedAt ? 'landed' : (pullNote(run) ?? doubt?.status ?? 'committed')),
     blocked: () => 'blocked',
     dead_letter: () => 'gave up',
-    aborted: () => 'aborted',
+    aborted: () => (run.pr?.state !== 'open' && pullNote(run)) || 'aborted',
   };
   return notes[run.state]();
 }

@@ -7,6 +7,8 @@ const unless = (applies: boolean, why: string): string | undefined => (applies ?
 const is = ({state}: RunView): string => `it is ${state.replace('_', ' ')}`;
 const ownBranch = (run: RunView): string | undefined =>
   unless(run.parent === null, 'A child task has no branch of its own');
+const unmerged = ({pullRequest: pr}: RunView): string | undefined =>
+  unless(pr?.state !== 'merged', `Pull request #${pr?.number} is merged; add a new task`);
 const isWaiting = ({state}: RunView): boolean => ['retry_wait', 'awaiting_approval', 'awaiting_input'].includes(state);
 
 const RULES: Partial<Record<Action['type'], Rule>> = {
@@ -18,16 +20,26 @@ const RULES: Partial<Record<Action['type'], Rule>> = {
   steer: run => unless(!isOver(run.state), `Nothing to steer: ${is(run)}; revise it instead`),
   revise: run =>
     ownBranch(run) ??
+    unmerged(run) ??
     unless(isOver(run.state) || run.bucket === 'needs_input', 'It is still at work; steer it instead'),
   'ci-failed': run =>
-    ownBranch(run) ?? unless(run.state === 'completed', `Only a completed run has a branch to test: ${is(run)}`),
-  retry: run => unless(isStopped(run.state) || isWaiting(run), `Nothing to retry: ${is(run)}`),
+    ownBranch(run) ??
+    unmerged(run) ??
+    unless(run.state === 'completed', `Only a completed run has a branch to test: ${is(run)}`),
+  retry: run => unmerged(run) ?? unless(isStopped(run.state) || isWaiting(run), `Nothing to retry: ${is(run)}`),
   resume: run =>
+    unmerged(run) ??
     unless(isStopped(run.state) || isWaiting(run) || run.state === 'queued', `Nothing to resume: ${is(run)}`),
-  publish: run => ownBranch(run) ?? unless(run.state === 'completed', `Only a completed run is published: ${is(run)}`),
+  publish: run =>
+    ownBranch(run) ??
+    unmerged(run) ??
+    unless(!run.landed, 'It has landed') ??
+    unless(run.state === 'completed', `Only a completed run is published: ${is(run)}`) ??
+    unless(run.risk !== 'high', 'High-risk work is never pushed'),
   abort: run => unless(run.state !== 'completed' && run.state !== 'aborted', `Already ${run.state}`),
   sync: run =>
     ownBranch(run) ??
+    unmerged(run) ??
     unless(run.base !== null, 'It has not started, and will start from the latest base') ??
     unless(!isStopped(run.state), 'It is stopped; retry it first'),
   hold: run => unless(run.workspace !== null, 'It has no workspace'),

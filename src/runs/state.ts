@@ -17,6 +17,7 @@ import type {
   PullRequest,
   Push,
   Reason,
+  Remark,
   Risk,
   Role,
   State,
@@ -54,6 +55,15 @@ export type Grant = {
   readonly actor: string;
   readonly note: string | null;
   readonly at: number;
+};
+
+/** A remark that waits for its reply. */
+export type Feedback = Remark & {
+  /** The tree that it came upon. */
+  readonly tree: string | null;
+  readonly isSent: boolean;
+  /** What the writer said, once it has acted. */
+  readonly answer: string | null;
 };
 
 export type TurnRecord = {role: Role; choice: Choice; tokens: number; ms: number; at: number};
@@ -161,9 +171,18 @@ export type RunState = {
   readonly landing: Landing | null;
   readonly landedAt: number | null;
 
+  readonly committedTrees: readonly string[];
+  /** The person whose request to publish has yet to be carried out. */
+  readonly publisher: string | null;
+  /** The committed tree that is being published. */
+  readonly outgoing: {readonly tree: string | null; readonly isPushed: boolean} | null;
+  /** Waits for GitHub since a step last succeeded. */
+  readonly outages: number;
   /** The latest push. */
   readonly pushed: Push | null;
   readonly pr: PullRequest | null;
+  readonly feedback: readonly Feedback[];
+  readonly heardRemarks: readonly string[];
 };
 
 export const NOTHING: Allowance = {turns: 0, tokens: 0, ms: 0};

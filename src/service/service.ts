@@ -1,4 +1,4 @@
-import {setMaxListeners} from 'node:events';
+import {once, setMaxListeners} from 'node:events';
 import {HarnessError} from '../core/errors.js';
 import type {ServiceView} from '../core/generated/types.js';
 import {holdLock} from '../core/lock.js';
@@ -13,6 +13,7 @@ import {onSignal, signal} from '../runs/signals.js';
 import {type Chore, startChore} from './chore.js';
 import {markLanded} from './chores/landed.js';
 import {overlapWatch} from './chores/overlap.js';
+import {pullWatch} from './chores/pulls.js';
 import {isPastRetention, reclaim} from './chores/reclaim.js';
 import {unblock} from './chores/unblock.js';
 import {trackHealth} from './health.js';
@@ -84,12 +85,14 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
     if (isCheckAsked) together.soon();
     show();
   });
+  const pulls = pullWatch(store, () => toMs(policy.current.github_poll));
   const chores = [
     together,
     requests,
     chore('unblock', 3000, () => unblock(store)),
     chore('landed', 3000, () => markLanded(store)),
     chore('overlap', 1500, overlap.analyse),
+    chore('github', 1000, pulls.pollIfDue),
     chore('reclaim', 600_000, async () => {
       await reclaimGateCheckouts(home, toMs(policy.current.retention.completed));
       for (const {id, ref, why} of await reclaim(store, isPastRetention(policy.current, Date.now()))) {
@@ -104,6 +107,9 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
   log('info', 'service', `started with ${workers()} workers, pid ${process.pid}`);
   options.onReady?.(workers());
 
+  // Failed CI and reviews are work too, which a service that leaves when idle would otherwise never see.
+  if (leavesWhen === 'idle' && !drain.signal.aborted)
+    await Promise.race([pulls.firstPoll, once(drain.signal, 'abort')]);
   await runPool({
     store,
     log,

@@ -23,10 +23,10 @@ function forEachHistory(visit) {
 
 const modeOf = run => (run.task.mode === 'auto' ? (run.widened ? 'full' : 'fast') : run.task.mode);
 
-test('no order of results reaches a commit without a verdict from every required gate for that exact tree', () => {
+test('no order of results reaches a commit or a push without a verdict from every required gate for that exact tree', () => {
   const committed = new Set();
   forEachHistory((world, {step}) => {
-    if (step.type !== 'commit') return;
+    if (!['commit', 'push', 'propose'].includes(step.type)) return;
     const [run, tree] = [world.run(), world.files()];
     const isDeep = modeOf(run) !== 'fast' && tree === 'large';
     const verifiers = [
@@ -58,6 +58,36 @@ test('no order of results reaches a commit without a verdict from every required
       .filter(tree => tree !== 'base' && tree !== 'leak')
       .sort(),
   );
+});
+
+test('only the gated commit is pushed, with consent and never at high risk, and a remark gets one reply', () => {
+  const seen = new Set();
+  const intents = new WeakMap();
+  forEachHistory((world, {step}) => {
+    const {setting, wasAsked, pushes, replies} = world.github;
+    const run = world.run();
+    const intent = intents.get(world);
+    intents.delete(world);
+    if (intent && pushes.length > intent.count) {
+      expect(pushes.at(-1)).toBe(`on ${intent.files}`);
+      expect(intent).toMatchObject({isHigh: false, hasConsent: true});
+      seen.add(`${intent.setting} ${intent.count > 0 ? 'again' : 'first'}`);
+    }
+    if (step.type === 'push') {
+      intents.set(world, {
+        setting,
+        count: pushes.length,
+        files: world.files(),
+        isHigh: world.files() === 'auth' || run.raisedRisk.risk === 'high',
+        hasConsent: setting === 'auto' || (setting === 'ask' && (wasAsked || pushes.length > 0)),
+      });
+    }
+    if (step.type !== 'propose') return;
+    expect(pushes.at(-1)).toBe(`on ${world.files()}`);
+    expect(new Set(replies).size).toBe(replies.length);
+    if (replies.length > 0) seen.add('reply');
+  });
+  expect([...seen].sort()).toEqual(['ask again', 'ask first', 'auto again', 'auto first', 'reply']);
 });
 
 test('every run ends or waits within its budget, and a spent budget stops nothing but a model turn', () => {

@@ -2,6 +2,7 @@ import {overlay} from '../../src/core/overlay.js';
 import {defaultPolicy} from '../../src/core/policy.js';
 import {assessed, planned, wrote} from '../../src/demo/answers.js';
 import {profileFor} from '../../src/engine/router/profile.js';
+import {clearanceOf} from '../../src/engine/router/publication.js';
 import {route} from '../../src/engine/router/route.js';
 import {refusalOf} from '../../src/engine/take-actions.js';
 import {fold} from '../../src/runs/fold/fold.js';
@@ -13,6 +14,7 @@ export const TIGHT = overlay(defaultPolicy, {
 });
 
 const BASE = {branch: 'main', commit: 'c0', tree: 'base'};
+const LOCAL = {why: '', commands: []};
 const flags = {docsOnly: false, code: true, ui: false, large: false, structural: false, domain: false};
 const change = (tree, more = {}) => ({
   tree,
@@ -53,12 +55,18 @@ const QUALITY = [
 
 /**
  * The real router and fold, in a world where `pick` decides every result: what agents write and say, what gates
- * find, when steps fail or the service dies, and what a person does. It keeps its own record of what was proved.
+ * find, when steps fail or the service dies, and what GitHub and people do. It keeps its own record of what was proved.
  */
 export function simulation(task: object, pick: <T>(...choices: T[]) => T, policy = TIGHT) {
   let run: RunState;
   let files = 'base';
   let now = 0;
+  const github = {
+    setting: pick('ask', 'auto', 'never'),
+    wasAsked: false,
+    pushes: [] as string[],
+    replies: [] as string[],
+  };
   const proved = new Map<string, string>();
   const record = (...events) => {
     for (const event of events) run = fold(run, {seq: (run?.seq ?? 0) + 1, epoch: 1, at: now, event}) as RunState;
@@ -111,6 +119,7 @@ export function simulation(task: object, pick: <T>(...choices: T[]) => T, policy
     verdict(name, outcome, {checks: [check(status)]});
     proved.set(`quality:${files}`, status);
   }
+  const consent = () => (clearanceOf(run, github.setting as 'ask') as {consent?: string}).consent;
   const steps = {
     pin: () => record({type: 'run.pinned', policy, project: {}, unconfirmed: null}),
     prepare: () =>
@@ -118,7 +127,39 @@ export function simulation(task: object, pick: <T>(...choices: T[]) => T, policy
     inspect: () => record({type: 'tree.inspected', ...TREES[files]}),
     turn: ({roles}) => [...roles].sort(() => pick(-1, 1)).forEach(turn),
     gates: ({gates}) => [...gates].sort(() => pick(-1, 1)).forEach(gate),
-    commit: () => record({type: 'run.completed', commit: 'c1', landing: null}),
+    commit: () =>
+      record({
+        type: 'run.completed',
+        commit: `on ${files}`,
+        ...(consent() ? {landing: null, publishes: true} : {landing: LOCAL}),
+      }),
+    push() {
+      if (!consent()) return record({type: 'publication.ended', landing: LOCAL});
+      const luck = pick('fine', 'fine', 'fine', 'fine', 'outage', 'overtaken');
+      if (luck === 'outage') return record({type: 'run.deferred', pause: {kind: 'github', until: now}, next: ''});
+      if (luck === 'overtaken') {
+        edit();
+        const history = {
+          type: 'history.changed',
+          base: BASE,
+          head: 'theirs',
+          tip: run.tip,
+          merging: null,
+          why: 'remote',
+        };
+        return record(history, {type: 'tree.moved'});
+      }
+      github.pushes.push(run.head);
+      record({type: 'branch.pushed', push: {commit: run.head, tree: run.tree, consent: consent()}});
+    },
+    propose() {
+      if (!run.pr) record({type: 'pr.opened', pr: {state: 'open', ci: 'none', review: 'none'}});
+      for (const {id} of run.feedback.filter(({answer}) => answer !== null)) {
+        github.replies.push(id);
+        record({type: 'remark.answered', id});
+      }
+      record({type: 'publication.ended', landing: null});
+    },
   };
 
   record({type: 'run.created', id: 'simulatedrun', task: {...PLAIN_TASK, goal: 'Goal', ...task}});
@@ -126,6 +167,7 @@ export function simulation(task: object, pick: <T>(...choices: T[]) => T, policy
     run: () => run,
     files: () => files,
     proved,
+    github,
     /** Drives the run until it ends or waits for a person. `before` sees each decision first. */
     work(before: (decision: ReturnType<typeof route>) => void) {
       while (['queued', 'retry_wait', 'running'].includes(run.state)) {
@@ -157,8 +199,15 @@ export function simulation(task: object, pick: <T>(...choices: T[]) => T, policy
         {type: 'answer', text: 'Yes'},
         {type: 'revise', text: 'Again'},
         {type: 'ci-failed', log: 'Red'},
+        {type: 'publish'},
+        {type: 'publish'},
       );
       if (!refusalOf(run, action)) record({type: 'action.taken', id: `${run.seq}`, actor: 'person', action});
+      github.wasAsked ||= action.type === 'publish';
+      if (run.state === 'completed' && run.pr && pick(0, 1)) {
+        record({type: 'remarks.received', remarks: [{id: `${run.seq}`, thread: null, text: 'Why?'}]});
+      }
+      if (pick(0, 0, 0, 0, 0, 0, 0, 1)) github.setting = pick('ask', 'auto', 'never');
       if (pick(0, 0, 0, 1)) edit();
       now += pick(0, 0, 0, 0, 3 * 86_400_000);
     },

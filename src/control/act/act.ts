@@ -16,8 +16,8 @@ export async function act(store: Store, actor: string, action: Action): Promise<
   }
   if (action.type === 'add') return (await import('./add.js')).add(store, action.task);
   if (action.type === 'batch') return (await import('./batch.js')).batch(store, action);
-  if (action.type === 'issue' || action.type === 'github-event')
-    throw badInput('not-built', `\`${action.type}\` is not available yet.`, 'Use `harness add`.');
+  if (action.type === 'issue') return (await import('./issue.js')).addIssue(store, action);
+  if (action.type === 'github-event') return (await import('./github-event.js')).hearEvent(store, action);
   if ('run' in action) return (await import('./on-run.js')).actOnRun(store, actor, action);
   return (await import('./on-service.js')).actOnService(store, actor, action);
 }

@@ -1,5 +1,5 @@
 import {badInput} from '../../core/errors.js';
-import type {TaskRequest} from '../../core/generated/types.js';
+import type {Task, TaskRequest} from '../../core/generated/types.js';
 import {masker, secretsInEnv} from '../../core/mask.js';
 import {plural, shortHash, shortId} from '../../core/text.js';
 import {addRuns, type NewRun} from '../../engine/intake.js';
@@ -27,19 +27,19 @@ async function admit({queue}: Store, {task}: NewRun): Promise<void> {
 
 export const NO_SERVICE = 'No service is running. Start one with `harness tui` or `harness service start`.';
 
-export async function add(store: Store, request: TaskRequest): Promise<Outcome> {
+export async function add(store: Store, request: TaskRequest, more: Partial<Task> = {}): Promise<Outcome> {
   const mask = masker(secretsInEnv(store.env));
   const target = await targetOf(store, request.repo);
   const start = await startOf(store, target, request.base);
   const after = await Promise.all((request.after ?? []).map(ref => findRun(store, ref)));
-  const run = newRun(request, target, start, mask, {after: after.map(({id}) => id)});
+  const run = newRun(request, target, start, mask, {...more, after: after.map(({id}) => id)});
   const [{view, isNew}] = (await addRuns(store, [run], mask, each => admit(store, each))) as [
     Awaited<ReturnType<typeof addRuns>>[number],
   ];
   const id = shortId(view.id);
   if (!isNew)
     return {
-      message: `Run ${id} already has this key; it is ${view.state.replace('_', ' ')}.`,
+      message: `Run ${id} already has this ${more.issue ? 'issue' : 'key'}; it is ${view.state.replace('_', ' ')}.`,
       runs: [view],
       warnings: [],
     };

@@ -40,6 +40,10 @@ export async function targetOf({home, env}: Store, dir: string): Promise<Target>
 export const startOf = ({env}: Store, {root, project}: Target, ref: string | undefined): Promise<Start> =>
   previewBase({repo: root, env}, {branch: project.base_branch, ref});
 
+/** Whatever its source, a task that is delivered again gives the same run. */
+export const keyOf = ({key, source = 'cli', externalId}: TaskRequest): string | null =>
+  key ?? (externalId === undefined ? null : `${source}:${externalId}`);
+
 export function newRun(
   request: TaskRequest,
   {root, project, prefix}: Target,
@@ -49,8 +53,7 @@ export function newRun(
 ): NewRun {
   const goal = mask(request.goal).trim().slice(0, LIMITS.goalChars);
   if (goal === '') throw badInput('empty-goal', 'The goal is empty.', 'Say what should be done.');
-  const {source = 'cli', externalId} = request;
-  const key = request.key ?? (externalId === undefined ? null : `${source}:${externalId}`);
+  const key = keyOf(request);
   const id = newRunId(root, key);
   const attachments = nameAttachments(request.attachments);
   const task: Task = {
@@ -60,7 +63,7 @@ export function newRun(
     mode: request.mode ?? 'auto',
     priority: request.priority ?? 0,
     key,
-    source,
+    source: request.source ?? 'cli',
     base: request.base === undefined ? null : start.commit,
     baseName: request.base === undefined ? null : start.branch,
     after: [],

@@ -71,6 +71,7 @@ async function refuseIfEdited(store: Store, id: string): Promise<void> {
 export async function actOnRun(store: Store, actor: string, action: RunAction): Promise<Outcome> {
   const before = await findRun(store, action.run);
   if (action.type === 'approve' && action.tree !== undefined) await refuseIfEdited(store, before.id);
+  if (action.type === 'publish') await (await import('./publishable.js')).assertPublishable(store, before);
   const mask =
     'text' in action || 'log' in action || 'note' in action
       ? await maskFor(store, before.id)

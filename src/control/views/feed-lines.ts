@@ -1,4 +1,4 @@
-import type {FeedLine, RunEvent, Step} from '../../core/generated/types.js';
+import type {FeedLine, PullRequest, RunEvent, Step} from '../../core/generated/types.js';
 import {compact, oneLine, plural, shortHash, shortId, titleOf} from '../../core/text.js';
 import {formatClock, formatSpan} from '../../core/time.js';
 import {tokensOf} from '../../runs/fold/turns.js';
@@ -16,6 +16,14 @@ const line = (level: Line['level'], source: string, text: string, detail?: strin
 
 const lookUp = <Union extends {type: string}>(table: Table<Union>, value: Union): Line | undefined =>
   table[value.type as Union['type']]?.(value);
+
+export function pullText({number, state, draft, ci, review, stale}: PullRequest): string {
+  if (state !== 'open') return `Pull request #${number} is ${state}.`;
+  const facts = `${draft ? 'a draft' : 'open'}; CI: ${ci}; review: ${review.replace('_', ' ')}`;
+  return stale
+    ? `GitHub cannot be asked now. Pull request #${number} was last seen ${facts}.`
+    : `Pull request #${number} is ${facts}.`;
+}
 
 const STEPS: Table<Step> = {
   widen: ({why}) => line('info', 'router', `widening to full mode: ${why}`),
@@ -36,6 +44,13 @@ const EVENTS: Table<RunEvent> = {
   'run.completed': ({commit}) =>
     line('info', 'git', commit ? `committed ${shortHash(commit)}` : 'handed its patch to its parent'),
   'run.landed': () => line('info', 'git', 'the branch has landed'),
+  'branch.pushed': ({push}) => line('info', 'git', `pushed ${shortHash(push.commit)} to ${push.remote}`),
+  'pr.opened': ({pr}) => line('info', 'GitHub', `pull request ${pr.url}`),
+  'pr.changed': ({pr}) => line(pr.stale || pr.ci === 'failed' ? 'warn' : 'info', 'GitHub', pullText(pr)),
+  'publication.ended': ({landing}) => line(landing ? 'warn' : 'debug', 'harness', landing?.why ?? 'published'),
+  'remarks.received': ({remarks}) =>
+    line('info', 'GitHub', plural(remarks.length, 'review comment'), remarks.map(({text}) => text).join('\n\n')),
+  'remark.answered': () => line('info', 'GitHub', 'replied to a review comment'),
   'router.decision'({rule, step}) {
     const told = lookUp(STEPS, step);
     return told ? {...told, text: `${told.text} [${rule}]`} : line('debug', 'router', `${rule} → ${step.type}`);
@@ -67,7 +82,11 @@ const EVENTS: Table<RunEvent> = {
     line(
       'info',
       'git',
-      why === 'sync' ? `up to date with ${base.branch} at ${shortHash(base.commit)}` : "keeping a person's commits",
+      {
+        sync: `up to date with ${base.branch} at ${shortHash(base.commit)}`,
+        person: "keeping a person's commits",
+        remote: 'taking in commits that others pushed to the branch',
+      }[why],
     ),
   'note.added': ({note}) => line('info', 'harness', note.text),
   'turn.started': ({role, choice}) =>

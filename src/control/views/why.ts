@@ -1,6 +1,7 @@
 import type {Action, RunView, Verdict} from '../../core/generated/types.js';
 import {shortHash, shortId, tail} from '../../core/text.js';
 import {formatClock} from '../../core/time.js';
+import {publishCommand} from '../../engine/publish/clear.js';
 import {verdictsOf} from '../../engine/router/facts.js';
 import {ALL_RULES} from '../../engine/router/route.js';
 import type {Store} from '../../engine/store.js';
@@ -10,6 +11,7 @@ import {activePauses} from '../../runs/home-journal.js';
 import {isStopped, type RunState} from '../../runs/state.js';
 import {isServiceUp} from '../../service/presence.js';
 import type {Why} from '../types.js';
+import {pullText} from './feed-lines.js';
 
 async function whyQueued(store: Store, run: RunState): Promise<string> {
   const earlier = (await Promise.all((run.base ? [] : run.task.after).map(id => store.queue.find(id)))).flat();
@@ -37,9 +39,8 @@ async function headlineOf(store: Store, run: RunState, view: RunView): Promise<s
   if (wait) return wait.kind === 'question' ? `It waits for your answer. ${wait.text}` : wait.text;
   if (error) return `It has stopped. ${error.message}`;
   if (!commit) return `It handed its patch to run ${shortId(task.parent?.run ?? '')}.`;
-  return run.landedAt
-    ? `Its branch ${task.branch} has landed.`
-    : `It is committed to ${task.branch} as ${shortHash(commit)}. ${run.landing?.why}`;
+  if (run.landedAt) return `Its branch ${task.branch} has landed.`;
+  return `It is committed to ${task.branch} as ${shortHash(commit)}. ${run.landing?.why ?? `Its pull request is ${view.pr}`}`;
 }
 
 const evidenceOf = ({gate, verdict, summary, blockers, checks}: Verdict): string[] => [
@@ -78,6 +79,7 @@ function choicesOf(run: RunState, view: RunView): Why['choices'] {
       'reads the settings again and goes on from where it is',
       isStopped(state) || error !== null || reasons.some(({kind}) => kind === 'unavailable' || kind === 'loop'),
     ],
+    ['publish', '', 'pushes the branch and opens its pull request', run.landing?.commands[0] === publishCommand(run)],
     ['steer', ' "NOTE"', 'interrupts the agent with a note', state === 'running'],
     ['revise', ' "TEXT"', 'reopens the same thread and branch', run.report !== null && !wait],
     ['abort', '', 'stops it, and keeps its work', !isStopped(state)],
@@ -103,6 +105,7 @@ export async function whyOf(store: Store, run: RunState): Promise<Why> {
       ...(run.wait?.reasons.map(({text}) => text) ?? []),
       ...(run.wait?.options.map((option, at) => `Option ${at + 1}: ${option}`) ?? []),
       ...verdictsOf(run).flatMap(evidenceOf),
+      ...(run.pr ? [pullText(run.pr)] : []),
       ...(run.error ? [run.error.next] : []),
       ...(run.saved?.ref ? [`Its worktree was removed; the content is saved in ${run.saved.ref}.`] : []),
     ],

@@ -1,5 +1,5 @@
 import type {CheckResult, LoopKind, Reason, Step, Verdict} from '../../core/generated/types.js';
-import {oneLine, head as start} from '../../core/text.js';
+import {oneLine, plural, head as start} from '../../core/text.js';
 import {NEW_LOOP, type RunState} from '../../runs/state.js';
 import {extensionOf, loopBudgetOf, spentPart} from './budgets.js';
 import {modeOf, policyOf, verdictOf, verdictsOf} from './facts.js';
@@ -60,12 +60,26 @@ function objections(verdicts: readonly Verdict[]): Omit<Defect, 'loop'> | undefi
   };
 }
 
+function remarks({feedback}: RunState): Omit<Defect, 'loop'> | undefined {
+  const unsent = feedback.filter(({isSent}) => !isSent);
+  if (unsent.length === 0) return undefined;
+  const intro =
+    'Reviewers of the pull request wrote this. Make the changes that belong to the task. ' +
+    'Your summary is posted as the reply to each of them, so say what you did, or why you did not.';
+  return {
+    fingerprint: unsent.map(({id}) => id).join(),
+    summary: `${plural(unsent.length, 'review comment')}. ${unsent[0]?.text}`,
+    text: [intro, ...unsent.map(({text}) => text)].join('\n\n'),
+  };
+}
+
 const REVIEWERS: readonly string[] = ['architecture', 'semantic', 'reviewer'];
 
 /** The one repair loop has a row for each kind. Their order is their precedence. */
 const LOOPS: Record<LoopKind, (run: RunState) => Omit<Defect, 'loop'> | undefined> = {
   ci: ({ci, tree}) =>
     ci?.tree === tree ? {fingerprint: 'ci', summary: 'CI failed on this tree.', text: ci.log} : undefined,
+  comments: remarks,
   quality: qualityDefect,
   security: securityDefect,
   review: run => objections(verdictsOf(run).filter(({gate}) => REVIEWERS.includes(gate))),
@@ -74,7 +88,7 @@ const LOOPS: Record<LoopKind, (run: RunState) => Omit<Defect, 'loop'> | undefine
 
 const loopOf = (run: RunState, {loop}: Defect) => run.loops[loop] ?? NEW_LOOP;
 const keyOf = (run: RunState, {fingerprint}: Defect): string => `${fingerprint}:${run.tree}`;
-const isCapped = ({loop, isOptional}: Defect): boolean => loop !== 'ci' && !isOptional;
+const isCapped = ({loop, isOptional}: Defect): boolean => loop !== 'ci' && loop !== 'comments' && !isOptional;
 
 export const isStuck = (run: RunState, defect: Defect): boolean =>
   loopOf(run, defect).seen.includes(keyOf(run, defect));

@@ -14,6 +14,7 @@ import {
   verifiersOf,
 } from './facts.js';
 import {ask, askApproval, block, turn} from './moves.js';
+import {isOutgoing} from './publication.js';
 import {atLeast, describeFinding, findingsOf, openReasons} from './reasons.js';
 import {backoffOf, giveUp} from './recovery.js';
 import {defectOf, isModeSpent, isStuck, loopReason, repairStep, spentOn} from './repairs.js';
@@ -98,6 +99,12 @@ const GROUND: readonly Rule[] = [
       });
     },
   ),
+  rule('outside-goal', 'A goal written by someone without write access is approved before anything runs.', run => {
+    const {issue, parent, goal} = run.task;
+    if (!issue?.outsider || parent) return false;
+    const text = `${issue.outsider} wrote issue #${issue.number}, and is not known to have write access. The goal is:\n${goal}`;
+    return askOnce(run, {id: 'goal', kind: 'goal', text, allows: 'agents to work on this goal'});
+  }),
   rule('no-workspace', 'A run works in a workspace of its own.', run => !run.workspace && {type: 'prepare'}),
   rule(
     'checkout-changed',
@@ -226,7 +233,7 @@ const REPAIR: readonly Rule[] = [
     const why = defect && spentOn(run, defect);
     return defect && why !== undefined && askApproval(run, [loopReason(run, defect, why)]);
   }),
-  rule('repair', 'What a gate or CI found goes back to a writer.', run => {
+  rule('repair', 'What a gate, CI or a reviewer of the pull request found goes back to a writer.', run => {
     const defect = defectOf(run);
     return defect && repairStep(run, defect);
   }),
@@ -259,6 +266,16 @@ const PROOF: readonly Rule[] = [
     const reasons = openReasons(run);
     return reasons.length > 0 && askApproval(run, reasons);
   }),
+  rule(
+    'push-needed',
+    'With consent, a gated commit of low or medium risk is pushed.',
+    run => isOutgoing(run) && !run.outgoing?.isPushed && {type: 'push'},
+  ),
+  rule(
+    'pushed',
+    'A pushed branch has one pull request, and each review thread that was acted on has one reply.',
+    run => isOutgoing(run) && {type: 'propose'},
+  ),
   rule('all-clear', 'Every required gate has passed or been accepted for this tree, so it is committed.', () => ({
     type: 'commit',
   })),

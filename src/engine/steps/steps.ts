@@ -27,4 +27,6 @@ export const STEPS: Steps = {
   join: joinChildren,
   'hand-over': handOver,
   commit,
+  push: async context => (await import('../publish/push.js')).push(context),
+  propose: async context => (await import('../publish/propose.js')).propose(context),
 };

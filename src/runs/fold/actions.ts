@@ -73,7 +73,12 @@ export const ACTIONS: Partial<Handlers<Action, Taken>> = {
     loops: {},
     repairs: 0,
   }),
-  'ci-failed': (run, {log}) => ({...goOn(run), ci: {tree: run.tree, log}}),
+  'ci-failed': (run, {log}) => ({...goOn(run), ci: {tree: run.tree, log}, task: {...run.task, priority: 100}}),
+  publish: (run, {sshAuthSock}, {actor}) => ({
+    ...goOn(run),
+    publisher: actor,
+    sshAuthSock: sshAuthSock ?? run.sshAuthSock,
+  }),
   retry: (run, action) => ({
     ...tryAgain(run, action),
     verdicts: keepVerdicts(run, verdict => verdict.verdict === 'works'),
@@ -82,6 +87,7 @@ export const ACTIONS: Partial<Handlers<Action, Taken>> = {
   abort: (_run, _action, {actor}) => ({
     ...enter('aborted'),
     grant: null,
+    publisher: null,
     error: {
       code: 'aborted',
       message: `Aborted by ${actor}.`,

@@ -28,6 +28,7 @@ export const DECISIONS: Partial<Handlers<Step>> = {
       ...run.notes,
       {kind: 'repair', role: loop === 'ci' ? 'ci-repair' : 'implementer', text, attachments: [], loop},
     ],
+    ...(loop === 'comments' && {feedback: run.feedback.map(feedback => ({...feedback, isSent: true}))}),
   }),
   ask: (_run, {wait}) => ({...enter(wait.kind === 'approval' ? 'awaiting_approval' : 'awaiting_input'), wait}),
   retry: ({failure, recoveries}, {at}) => ({

@@ -18,10 +18,11 @@ import {
   raiseRisk,
   recountInvalid,
 } from './patches.js';
+import {PUBLICATION} from './publication.js';
 import {TURNS} from './turns.js';
 
 /** Raise this whenever RunState or the meaning of an event changes: snapshots of another version are folded anew. */
-export const FOLD_VERSION = 1;
+export const FOLD_VERSION = 2;
 
 const answer = (run: RunState, id: string, problem: Problem | null): Patch => ({
   answers: [...run.answers.slice(-31), [id, problem]],
@@ -36,6 +37,7 @@ function strayOf(run: RunState, tree: string): RunState['strayed'] {
 
 const EVENTS: Handlers<RunEvent> = {
   ...TURNS,
+  ...PUBLICATION,
   'run.created': () => ({}),
   'run.claimed': (_run, {worker}) => ({...enter('running'), worker, isFresh: false}),
   // A reader that was cut off gave no verdict, so an edit made while nobody holds the run is a person's.
@@ -60,12 +62,16 @@ const EVENTS: Handlers<RunEvent> = {
   }),
   'run.deferred'(run, {pause, next}) {
     const error = {code: pause.kind, message: pause.message, next};
-    if (pause.until !== null) return {...enter('retry_wait'), error, readyAt: pause.until, deferredBy: pause};
+    const outages = run.outages + (pause.kind === 'github' ? 1 : 0);
+    if (pause.until !== null) return {...enter('retry_wait'), error, readyAt: pause.until, deferredBy: pause, outages};
     const wait = {kind: 'login' as const, text: pause.message, tree: run.tree, reasons: [], options: []};
     return {...enter('awaiting_input'), error, wait, deferredBy: pause};
   },
-  'run.completed': (run, {commit, landing}, at) => ({
-    ...enter(run.shouldSync ? 'queued' : 'completed'),
+  'run.completed': (run, {commit, landing, publishes}, at) => ({
+    ...(publishes
+      ? {outgoing: {tree: run.tree, isPushed: false}}
+      : {...enter(run.shouldSync ? 'queued' : 'completed'), outgoing: null, publisher: null}),
+    committedTrees: [...new Set([...run.committedTrees, run.tree as string])],
     ...PROGRESS,
     ...(commit && {commit, head: commit, tip: commit, merging: null}),
     isCommitting: false,
@@ -76,9 +82,6 @@ const EVENTS: Handlers<RunEvent> = {
   }),
   'run.unblocked': run => ({...enter('queued'), shouldRepin: run.deferredBy === null}),
   'run.landed': (_run, _event, at) => ({landedAt: at}),
-  'branch.pushed': (_run, {push}) => ({pushed: push}),
-  'pr.opened': (_run, {pr}) => ({pr}),
-  'pr.changed': (_run, {pr}) => ({pr}),
   'router.decision': (run, {rule, step}, at) => ({
     ...dispatch(DECISIONS, run, step, at),
     decision: {rule, step},
@@ -124,6 +127,7 @@ const EVENTS: Handlers<RunEvent> = {
     head,
     tip,
     merging,
+    outgoing: null,
     ...(why === 'sync' && {shouldSync: false}),
     ...(why === 'person' && run.task.inPlace && run.lentTo !== 'writer' && {strayed: 'person'}),
     // Against another base the same tree is another change.

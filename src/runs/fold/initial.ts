@@ -96,6 +96,12 @@ export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): R
   commit: null,
   landing: null,
   landedAt: null,
+  committedTrees: [],
+  publisher: null,
+  outgoing: null,
+  outages: 0,
   pushed: null,
   pr: null,
+  feedback: [],
+  heardRemarks: [],
 });

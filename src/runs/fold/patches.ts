@@ -27,7 +27,7 @@ export const enter = (state: State): Patch => ({
 });
 
 /** Real work got done, so the next failure starts a new count. */
-export const PROGRESS: Patch = {failuresInARow: []};
+export const PROGRESS: Patch = {failuresInARow: [], outages: 0};
 
 export const withLoop = (run: RunState, kind: LoopKind, change: (loop: Loop) => Partial<Loop>): RunState['loops'] => {
   const loop = run.loops[kind] ?? NEW_LOOP;

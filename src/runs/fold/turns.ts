@@ -1,4 +1,5 @@
 import type {Note, RunEvent, Usage} from '../../core/generated/types.js';
+import {inertMessage} from '../../core/inert.js';
 import {isWriter, plus, type RunState, type Thread} from '../state.js';
 import {type Handlers, keepVerdicts, type Patch, PROGRESS, raiseRisk, withLoop, without} from './patches.js';
 
@@ -80,7 +81,9 @@ export const TURNS: Handlers<TurnEvent> = {
     isRiskAssessed: true,
   }),
   'work.reported'(run, {role, result}) {
-    const {status, summary, commit_message, question, options, children} = result;
+    const {status, summary, question, options, children} = result;
+    // Before the hooks see it, so that what they pass is what is committed.
+    const commit_message = inertMessage(result.commit_message);
     const isTester = role === 'test-generator';
     const isDelegating = !isTester && status !== 'needs_input' && children.length > 0;
     const isAsking = status !== 'done' && !isDelegating;
@@ -93,6 +96,11 @@ export const TURNS: Handlers<TurnEvent> = {
       proposed: isDelegating ? {role, children} : null,
       hasFailedTurn: false,
       ...(isTester ? {areTestsWritten: !isAsking} : {report: {summary, commit_message}}),
+      ...(role === 'implementer' &&
+        !isAsking &&
+        !isDelegating && {
+          feedback: run.feedback.map(each => (each.isSent ? {...each, answer: each.answer ?? summary} : each)),
+        }),
       // A hook that refused the old message has not seen this one.
       ...(isNewMessage && {
         verdicts: keepVerdicts(

@@ -1,0 +1,53 @@
+import {HarnessError} from '../core/errors.js';
+import type {Scope} from '../core/scope.js';
+import {toMs} from '../core/time.js';
+import type {Exit} from '../sandbox/spawn.js';
+import {gitAnswer, gitWords, tryGit} from './git.js';
+import type {Remote} from './remote.js';
+
+/**
+ * A scope whose git logs in to one origin with a token. It travels in the environment, and the user's own helpers
+ * are set aside for that origin, because git would ask them to store it.
+ */
+export function withToken(scope: Scope, origin: string, token: string): Scope {
+  const first = Number(scope.env.GIT_CONFIG_COUNT ?? 0);
+  const helper =
+    '!f() { test "$1" != get || printf "username=x-access-token\\npassword=%s\\n" "$HARNESS_PUSH_TOKEN"; }; f';
+  const settings = ['', helper].flatMap((value, at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, `credential.${origin}.helper`],
+    [`GIT_CONFIG_VALUE_${first + at}`, value],
+  ]);
+  const env = {...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2), HARNESS_PUSH_TOKEN: token};
+  return {...scope, env: {...scope.env, ...env}};
+}
+
+const OUTAGE =
+  /could not resolve (host|proxy)|failed to connect|connection (refused|reset|timed out)|operation timed out|network is unreachable|no route to host|(returned error:|HTTP) (429|5\d\d)|internal server error/i;
+const OVERTAKEN = /\[rejected\] \((fetch first|non-fast-forward)\)|cannot lock ref/;
+
+function assertPushed(remote: Remote, exit: Exit): void {
+  if (exit.code === 0) return;
+  const rejections = exit.stdout.toString().match(/\[(remote )?rejected\].*/g) ?? [];
+  const cause = [...rejections, gitWords(exit)].join('\n');
+  const isOutage = OUTAGE.test(cause);
+  throw new HarnessError({
+    code: isOutage ? 'remote-unreachable' : 'push-failed',
+    class: isOutage || OVERTAKEN.test(cause) ? 'transient' : 'policy_block',
+    message: `Cannot push to ${remote.name} (${remote.url}): ${cause}`,
+    next: 'The gated commit is kept on its branch. Put right what git names, then retry: that uses the SSH agent of your shell.',
+  });
+}
+
+/** Sends one commit to one branch: never by force, with no hook, tag or submodule. */
+export async function pushCommit(scope: Scope, remote: Remote, commit: string, branch: string): Promise<void> {
+  const options = {tethered: true, timeoutMs: toMs(scope.policy.recovery.git_timeout)};
+  // Large files are normally sent by a hook.
+  const usesLfs = await gitAnswer(scope, ['grep', '-q', '-F', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']);
+  if (usesLfs !== undefined)
+    assertPushed(remote, await tryGit(scope, ['lfs', 'push', '--', remote.name, commit], options));
+  const args = [
+    ...['-c', `remote.${remote.name}.mirror=false`, 'push', '--porcelain', '--no-verify', '--no-follow-tags'],
+    ...['--recurse-submodules=no', '--', remote.name, `${commit}:refs/heads/${branch}`],
+  ];
+  assertPushed(remote, await tryGit(scope, args, options));
+}

@@ -34,8 +34,9 @@ async function logOf(github: GitHub, repo: string, {job, summary}: Check): Promi
   try {
     return upToTheError(await endOf(await github.download(`/repos/${repo}/actions/jobs/${job}/logs`)));
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return `${summary}\nIts log cannot be read (HTTP ${error.status}).`.trim();
+    const isTooSlow = error instanceof Error && error.name === 'TimeoutError';
+    if (!(error instanceof Refusal) && !isTooSlow) throw error;
+    return `${summary}\nIts log cannot be read: ${error.message}`.trim();
   }
 }
 

@@ -44,6 +44,9 @@ export async function send(line: Line, {method = 'GET', url, token, data, etag, 
   if (new URL(url).origin !== new URL(site.api).origin) {
     throw new Refusal(site.host, 400, 'it named a next page on another host, where the token is not sent');
   }
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  // Node collects a timeout that only `AbortSignal.any` refers to, and it then never fires.
+  timeout.addEventListener('abort', () => {});
   try {
     return await request({
       method,
@@ -53,7 +56,7 @@ export async function send(line: Line, {method = 'GET', url, token, data, etag, 
       request: {
         log: SILENT,
         parseSuccessResponseBody: !isStreamed,
-        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+        signal: AbortSignal.any([timeout, ...(signal ? [signal] : [])]),
       },
     });
   } catch (error) {

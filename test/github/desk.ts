@@ -39,7 +39,8 @@ export async function desk({
   async function work(id: string) {
     const drain = {
       get aborted() {
-        return route(stateOf(id), {now: Date.now(), chance: 0}).step.type === 'turn';
+        const {type} = route(stateOf(id), {now: Date.now(), chance: 0}).step;
+        return type === 'turn' || (type === 'prepare' && !stateOf(id).base);
       },
     } as AbortSignal;
     const lease = await store.queue.lease(id, 'w1');

@@ -35,7 +35,7 @@ async function pollRepo(store: Store, runs: readonly RunView[], watch: Watch, si
       try {
         await followUp(store, github, run, await discussionOf(pullOf(run).number));
       } catch (error) {
-        if (error instanceof Unavailable || signal.aborted) throw error;
+        if ((error instanceof Unavailable && error.until) || signal.aborted) throw error;
         // One pull request that cannot be read keeps no other from being watched.
         errors.push(error);
         failed.push(run);

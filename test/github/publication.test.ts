@@ -11,10 +11,9 @@ import {desk} from './desk.js';
 test('under `ask` nothing leaves until a person publishes; later commits follow until that is set to `never`', async () => {
   const {run, revise, work, control, github, stateOf, repo} = await desk({publish: 'ask'});
   const {id, branch, commit} = await run();
-  expect(stateOf(id).landing).toEqual({
-    why: 'Publishing waits for your consent, so there is no pull request.',
-    commands: [`harness publish ${id.slice(0, 6)}`],
-  });
+  const {why} = await control.review(id);
+  expect(why.headline).toContain('Publishing waits for your consent, so there is no pull request.');
+  expect(why.choices[0].command).toBe(`harness publish ${id.slice(0, 6)}`);
   expect([github.requests, github.tipOf(branch)]).toEqual([[], '']);
 
   await control.act({type: 'publish', run: id});

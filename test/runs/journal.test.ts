@@ -75,8 +75,8 @@ test('an event that does not fit its schema is never written', () => {
   const {home} = makeWorld();
   const {id, dir, stored} = newRun(home);
 
-  expect(() => extendRun(dir, stored, 1, [{type: 'router.decision', rule: 'x', step: {type: 'push'}}], false)).toThrow(
-    /Refused/,
-  );
+  expect(() =>
+    extendRun(dir, stored, 1, [{type: 'router.decision', rule: 'x', step: {type: 'deploy'}}], false),
+  ).toThrow(/Refused/);
   expect(readRun(home, id)).toEqual(stored);
 });

@@ -1,7 +1,6 @@
 import type {Action, RunView, Verdict} from '../../core/generated/types.js';
 import {shortHash, shortId, tail} from '../../core/text.js';
 import {formatClock} from '../../core/time.js';
-import {publishCommand} from '../../engine/publish/clear.js';
 import {verdictsOf} from '../../engine/router/facts.js';
 import {ALL_RULES} from '../../engine/router/route.js';
 import type {Store} from '../../engine/store.js';
@@ -79,7 +78,7 @@ function choicesOf(run: RunState, view: RunView): Why['choices'] {
       'reads the settings again and goes on from where it is',
       isStopped(state) || error !== null || reasons.some(({kind}) => kind === 'unavailable' || kind === 'loop'),
     ],
-    ['publish', '', 'pushes the branch and opens its pull request', run.landing?.commands[0] === publishCommand(run)],
+    ['publish', '', 'pushes the branch and opens its pull request', run.landing?.publishable ?? false],
     ['steer', ' "NOTE"', 'interrupts the agent with a note', state === 'running'],
     ['revise', ' "TEXT"', 'reopens the same thread and branch', run.report !== null && !wait],
     ['abort', '', 'stops it, and keeps its work', !isStopped(state)],

@@ -24,6 +24,11 @@ export const pushByHand = (run: RunState, {push}: Location): string =>
 
 export const publishCommand = ({id}: RunState): string => `harness publish ${shortId(id)}`;
 
+function awaitingPublish(run: RunState, cause: string, lead: string): Landing {
+  const {why, commands} = landingOf(run, cause);
+  return {why: `${why} ${lead} \`${publishCommand(run)}\`.`, commands, publishable: true};
+}
+
 /** Whether the run may be pushed, and where to. It is asked before every step, as consent can be withdrawn. */
 export async function clear({store, run: {state: run}, scope}: StepContext): Promise<Cleared | Landing> {
   const clearance = clearanceOf(run, readHome(store.home).repos.get(run.task.repo)?.publish ?? 'never');
@@ -35,10 +40,7 @@ export async function clear({store, run: {state: run}, scope}: StepContext): Pro
     return landingOf(run, 'High-risk work is never pushed', commands);
   }
   if (withheld === 'never') return landingOf(run, 'Publishing is set to `never` for this repository');
-  if ('why' in location) {
-    const {why, commands} = landingOf(run, location.why, [publishCommand(run)]);
-    return {why: `${why} ${location.next}`, commands};
-  }
+  if ('why' in location) return awaitingPublish(run, location.why, `${location.next} Then use`);
   if ('consent' in clearance) return {consent: clearance.consent, location};
-  return landingOf(run, 'Publishing waits for your consent', [publishCommand(run)]);
+  return awaitingPublish(run, 'Publishing waits for your consent', 'Give it with');
 }

@@ -1,13 +1,16 @@
 import type {Diagnosis} from '../control/doctor.js';
+import {scaffoldDocs} from '../control/init/docs.js';
 import {confirmWidening, type Initialised, init} from '../control/init/init.js';
+import type {Written} from '../control/new-file.js';
 import type {Repo} from '../core/generated/types.js';
 import {plain} from '../core/text.js';
 import {confirm} from './interact.js';
 import {diagnosesText} from './print/doctor.js';
 import {table} from './print/table.js';
+import {writtenText} from './print/written.js';
 import type {Session} from './session.js';
 
-export type InitFlags = {repo: string; publish?: Repo['publish']; checks?: boolean; yes?: boolean};
+export type InitFlags = {repo: string; publish?: Repo['publish']; checks?: boolean; yes?: boolean; docs?: boolean};
 
 function initText({repo, file, created, project, notes}: Initialised): string {
   const checks = Object.entries(project.checks ?? {}).map(([name, check]) => [
@@ -26,10 +29,17 @@ function initText({repo, file, created, project, notes}: Initialised): string {
   ].join('\n');
 }
 
+function docsText(docs: Written): string {
+  const next = docs.written.length > 0 ? '\nFill them in and commit them: agents read what the base branch holds.' : '';
+  return `Documents:\n${writtenText(docs)}${next}`;
+}
+
 export async function initRepo(session: Session, flags: InitFlags): Promise<number> {
   const {store} = session.control;
   const result = await init(store, flags.repo, flags.publish);
   if (!session.json) session.print(result, () => initText(result));
+  const docs = flags.docs ? scaffoldDocs(result.repo) : undefined;
+  if (docs && !session.json) session.print(docs, () => docsText(docs));
   let {unconfirmed} = result;
   if (unconfirmed) {
     session.warn(`The project file widens the sandbox:\n${unconfirmed.lines.map(line => `  ${line}`).join('\n')}`);
@@ -51,7 +61,7 @@ export async function initRepo(session: Session, flags: InitFlags): Promise<numb
         text => session.json || session.warn(text),
       )
     : [];
-  session.print({...result, unconfirmed, checks: tried}, () =>
+  session.print({...result, unconfirmed, checks: tried, docs}, () =>
     [diagnosesText(tried), 'Next: harness run "your first task"'].filter(Boolean).join('\n'),
   );
   return tried.every(({ok}) => ok) ? 0 : 1;

@@ -2,5 +2,7 @@
 export const block = (tag: string, text: string): string =>
   `<${tag}>\n${text.trimEnd().replace(new RegExp(`</(?=\\s*${tag}\\b)`, 'gi'), '<\\/')}\n</${tag}>`;
 
-export const paragraphs = (...parts: readonly (string | false | null | undefined)[]): string =>
-  parts.filter(Boolean).join('\n\n');
+/** A text, or nothing to say. */
+export type Maybe = string | false | null | undefined;
+
+export const paragraphs = (...parts: readonly Maybe[]): string => parts.filter(Boolean).join('\n\n');

@@ -1,32 +1,16 @@
-import type {Project, Role} from '../core/generated/types.js';
+import type {Role} from '../core/generated/types.js';
 import {LIMITS} from '../core/limits.js';
 import type {Scope} from '../core/scope.js';
-import {head} from '../core/text.js';
-import {diffText, readFileAt} from '../git/diff.js';
+import {diffText} from '../git/diff.js';
 import {isWriter, type RunState, type Thread} from '../runs/state.js';
 import {block, paragraphs} from './blocks.js';
-import {CONTRACTS} from './contracts.js';
+import {heardBy, turnsOf, writeManifest} from './manifest.js';
 import {attachmentList, newsOf} from './news.js';
-import {planText} from './plan-text.js';
+import {type Package, packageFor} from './package.js';
 
-/** From the base commit, so that no agent can rewrite the rules that it or its reviewers are given. */
-async function projectRules(scope: Scope, {base}: RunState): Promise<string | undefined> {
-  const tree = base?.tree as string;
-  const rules = (await readFileAt(scope, tree, 'AGENTS.md')) ?? (await readFileAt(scope, tree, 'CLAUDE.md'));
-  return (
-    rules &&
-    `The project's own rules. Folders may hold further AGENTS.md files for their part.\n${block('rules', head(rules, LIMITS.promptRulesChars))}`
-  );
-}
+type Draft = {readonly prompt: string; readonly attachments: string[]; readonly context: Package};
 
-function checkList({checks = {}}: Project): string | false {
-  const lines = Object.entries(checks).map(([name, check]) =>
-    typeof check === 'string'
-      ? `- ${name}: ${check}`
-      : `- ${name}: ${check.run}${check.cwd ? ` (in ${check.cwd})` : ''}`,
-  );
-  return lines.length > 0 && `The project's checks:\n${lines.join('\n')}`;
-}
+const RESUMED = 'Your last turn was cut short. Whatever you had changed is still in the working tree.';
 
 function taskOf({task, directions}: RunState): string {
   return paragraphs(
@@ -38,16 +22,44 @@ function taskOf({task, directions}: RunState): string {
   );
 }
 
-async function changeOf(scope: Scope, {base, tree, report, verdicts}: RunState, role: Role): Promise<string | false> {
+async function changeOf(scope: Scope, {base, tree}: RunState): Promise<string | false> {
   if (!base || !tree || tree === base.tree) return false;
   const {patch, cut} = await diffText(scope, base.tree, tree, {maxBytes: LIMITS.promptDiffBytes});
-  const quality = verdicts[`quality:${tree}`];
   return paragraphs(
-    report && `The implementer's report:\n${block('report', report.summary)}`,
-    quality && !isWriter(role) && `The checks on this tree: ${quality.verdict}. ${quality.summary}`,
     `The change so far, which the working tree holds:\n${block('diff', patch)}`,
     cut && `The diff was cut. See the rest with \`git diff ${base.commit}\`, and new files with \`git status\`.`,
   );
+}
+
+async function brief(scope: Scope, run: RunState, role: Role, thread: Thread | undefined): Promise<Draft> {
+  const notes = run.notes.filter(note => note.role === role);
+  const attachments = [...new Set([...run.task.attachments, ...notes.flatMap(note => note.attachments)])];
+  const [context, change] = await Promise.all([packageFor(scope, run, role), changeOf(scope, run)]);
+  // The task block already holds what people said, and the plan comes with the package.
+  const unsaid = notes.filter(({kind}) => ['repair', 'conflict', 'children'].includes(kind));
+  const prompt = paragraphs(
+    context.stable,
+    taskOf(run),
+    attachmentList(scope, attachments),
+    context.varying,
+    change,
+    thread?.isOpen && RESUMED,
+    newsOf(run, unsaid),
+  );
+  return {prompt, attachments, context};
+}
+
+async function followUp(scope: Scope, run: RunState, role: Role, thread: Thread | undefined): Promise<Draft> {
+  const context = await packageFor(scope, run, role, heardBy(scope.home, run, role));
+  const invalid = run.invalid[role];
+  if (invalid) {
+    const again = `Your last answer could not be used: ${invalid.problem}. Do no more work. State the same result again, as JSON that fits the schema.`;
+    return {prompt: paragraphs(again, context.varying), attachments: [], context};
+  }
+  const notes = run.notes.filter(note => note.role === role);
+  const attachments = notes.flatMap(note => note.attachments);
+  const news = paragraphs(thread?.isOpen && RESUMED, newsOf(run, notes), attachmentList(scope, attachments));
+  return {prompt: paragraphs(news || 'Go on with the task.', context.varying), attachments, context};
 }
 
 /** A first turn gets the whole brief, stable parts first. A thread that has answered gets only what is new. */
@@ -57,40 +69,21 @@ export async function promptFor(
   role: Role,
   thread: Thread | undefined,
 ): Promise<{prompt: string; attachments: string[]}> {
-  const invalid = run.invalid[role];
-  if (invalid) {
-    return {
-      prompt: `Your last answer could not be used: ${invalid.problem}. Do no more work. State the same result again, as JSON that fits the schema.`,
-      attachments: [],
-    };
-  }
-  const notes = run.notes.filter(note => note.role === role);
-  const attached = notes.flatMap(note => note.attachments);
-  const resumed =
-    thread?.isOpen && 'Your last turn was cut short. Whatever you had changed is still in the working tree.';
-  if (thread?.hasAnswered && isWriter(role)) {
-    return {
-      prompt: scope.mask(
-        paragraphs(resumed, newsOf(run, notes), attachmentList(scope, attached)) || 'Go on with the task.',
-      ),
-      attachments: attached,
-    };
-  }
-  const attachments = [...new Set([...run.task.attachments, ...attached])];
-  const [rules, change] = await Promise.all([projectRules(scope, run), changeOf(scope, run, role)]);
-  // The task block already holds what people said, and the plan comes with the brief.
-  const unsaid = notes.filter(({kind}) => ['repair', 'conflict', 'children'].includes(kind));
-  const prompt = paragraphs(
-    CONTRACTS[role],
-    rules,
-    isWriter(role) && checkList(scope.project),
-    taskOf(run),
-    attachmentList(scope, attachments),
-    run.plan &&
-      `${role === 'planner' ? 'Your earlier plan, which the user sent back' : 'The plan'}:\n${block('plan', planText(run.plan))}`,
-    change,
-    resumed,
-    newsOf(run, unsaid),
-  );
-  return {prompt: scope.mask(prompt), attachments};
+  const isFollowUp = run.invalid[role] !== undefined || (thread?.hasAnswered && isWriter(role));
+  const {attachments, context, ...draft} = await (isFollowUp ? followUp : brief)(scope, run, role, thread);
+  const prompt = scope.mask(draft.prompt);
+  for (const warning of context.warnings) scope.report(warning);
+  writeManifest(scope, run, {
+    version: 1,
+    role,
+    at: Date.now(),
+    kind: isFollowUp ? 'follow-up' : 'brief',
+    answered: turnsOf(run, role),
+    commit: context.commit,
+    budget: scope.policy.context.budget,
+    entries: context.entries,
+    warnings: context.warnings,
+    promptBytes: Buffer.byteLength(prompt),
+  });
+  return {prompt, attachments};
 }

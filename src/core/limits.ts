@@ -29,7 +29,13 @@ export const LIMITS = {
   /** That one push may send, since each is scanned. */
   pushedCommits: 200,
   promptDiffBytes: 60 * KB,
-  promptRulesChars: 64_000,
+  /** Of a repository, and of a vault, that the context index holds; and of the start of each. */
+  contextDocuments: 20_000,
+  contextDocumentBytes: 256 * KB,
+  lessonChars: 500,
+  lessonPaths: 20,
+  /** Of one repository, on the Markdown boards. */
+  boardRuns: 500,
   /** Open runs of one repository that are compared with each other. */
   overlapRuns: 200,
   checkLogBytes: 2 * MB,

@@ -2,6 +2,7 @@ import {join} from 'node:path';
 import {badInput} from './errors.js';
 import {defaults} from './generated/defaults.js';
 import owners from './generated/validate-ArtifactOwnersPolicy.js';
+import context from './generated/validate-ContextPolicy.js';
 import recovery from './generated/validate-RecoveryPolicy.js';
 import risk from './generated/validate-RiskPolicy.js';
 import routing from './generated/validate-RoutingPolicy.js';
@@ -24,6 +25,7 @@ const VALIDATORS: Record<Name, Validator<unknown>> = {
   'artifact-owners': owners,
   risk,
   service,
+  context,
 };
 
 /** Each of the home's policy files, completed from the defaults and checked. */

@@ -3,6 +3,7 @@ import {ifPresent} from './files.js';
 import {defaults} from './generated/defaults.js';
 import type {
   ArtifactOwnersPolicy,
+  ContextPolicy,
   RecoveryPolicy,
   RiskPolicy,
   RoutingPolicy,
@@ -22,6 +23,7 @@ export type Policy = {
   'artifact-owners': ArtifactOwnersPolicy;
   risk: RiskPolicy;
   service: ServicePolicy;
+  context: ContextPolicy;
 };
 
 export const defaultPolicy: Policy = defaults;

@@ -31,7 +31,7 @@ export function addSetUpCommands(program: Command): void {
     program,
     'init',
     'Set a repository up: find its checks, write .agent/project.yaml and register it',
-    ['init', 'init --checks'],
+    ['init', 'init --checks', 'init --docs'],
     async (session, _args, flags) => (await import('../init.js')).initRepo(session, flags),
   )
     .option('--repo <dir>', 'the repository', '.')
@@ -40,6 +40,7 @@ export function addSetUpCommands(program: Command): void {
       'record whether its branches may be pushed: ask (default), auto or never',
       oneOf('ask', 'auto', 'never'),
     )
+    .option('--docs', 'also write AGENTS.md, a wiki, memory and templates under docs/; no file is overwritten')
     .option('--checks', 'try set-up and the checks in the sandbox, without asking')
     .option('--no-checks', 'do not offer to try them')
     .option('-y, --yes', 'confirm the settings of the project file that widen the sandbox');

@@ -1,4 +1,6 @@
-import type {Base, Finding, RunEvent} from '../../core/generated/types.js';
+import {addJournal} from '../../context/journal/in-commit.js';
+import {watchRun} from '../../context/lessons/cache.js';
+import type {Base, Change, Finding, RunEvent} from '../../core/generated/types.js';
 import {hashOf} from '../../core/hash.js';
 import type {Scope} from '../../core/scope.js';
 import {describeChange} from '../../gates/change.js';
@@ -48,20 +50,34 @@ const nestedRepository = (path: string): Finding => ({
   message: 'Files inside this embedded repository are not part of the commit, and were not checked.',
 });
 
+/** The issue journal is part of the change, but must not be what makes it large. `work` is the tree without it. */
+async function describe(scope: Scope, base: Base, tree: string, work: string): Promise<Change> {
+  const change = await describeChange(scope, base, tree);
+  if (work === tree || !change.large || change.risk === 'high') return change;
+  const {large, risk, riskReasons} = await describeChange(scope, base, work);
+  return {...change, large, risk, riskReasons};
+}
+
 /** Reads the workspace into a tree, and describes and scans the real diff when the tree is new. */
 export async function inspect({run, scope}: StepContext): Promise<void> {
   const {workspace, base} = prepared(run.state);
   const {task, tip: lastTip, isCommitting} = run.state;
-  const [{tree, nested, head}, tip] = await Promise.all([
+  const [{tree: found, nested, head}, tip] = await Promise.all([
     snapshot(scope, workspace),
     lastTip === null && !isCommitting ? undefined : branchTip(scope, task.branch),
+    // Every repair and every request for approval comes after a look at the tree.
+    watchRun(scope.home, run.state.id),
   ]);
   const events = await newCommits(scope, run.state, tip ?? null, head);
   if (events.length > 0) return run.record(...events);
+  const hasJournal = scope.project.issue_journal && !task.parent && found !== base.tree;
+  const {tree, work} = hasJournal
+    ? await addJournal(scope, run.state, {workspace, base, tree: found})
+    : {tree: found, work: found};
   const known = run.state.findings.filter(({rule}) => rule === 'nested-repository');
   const isDescribed = run.state.change !== null || tree === base.tree;
   if (tree === run.state.tree && isDescribed && known.length === nested.length)
     return run.record({type: 'tree.unchanged'});
-  const [change, findings] = await Promise.all([describeChange(scope, base, tree), scanChange(scope, base, tree)]);
+  const [change, findings] = await Promise.all([describe(scope, base, tree, work), scanChange(scope, base, tree)]);
   run.record({type: 'tree.inspected', change, findings: [...findings, ...nested.map(nestedRepository)]});
 }

@@ -1,0 +1,69 @@
+import {mkdirSync, rmSync} from 'node:fs';
+import {join} from 'node:path';
+import {errorCode} from '../../core/errors.js';
+import {hashOf} from '../../core/hash.js';
+import type {Home} from '../../core/home.js';
+import {withLock} from '../../core/lock.js';
+import {Database} from '../../core/sqlite.js';
+
+export type Cache = {
+  readonly db: Database;
+  /** One writer at a time, across processes. Waiting here leaves the event loop free, as SQLite's own wait would not. */
+  readonly alone: <T>(work: () => Promise<T> | T) => Promise<T>;
+};
+
+export type CacheSpec = {
+  readonly name: string;
+  /** Raise it when what is stored changes its meaning. */
+  readonly version: number;
+  readonly schema: string;
+  /** Runs in the transaction that makes the tables. */
+  readonly fill?: (db: Database) => void;
+};
+
+const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(errorCode(error) ?? '');
+
+/** Works on a database that may be deleted or damaged at any time, and then starts again from nothing. */
+export async function withCache<T>(
+  home: Home,
+  {name, version, schema, fill}: CacheSpec,
+  work: (cache: Cache) => Promise<T> | T,
+  signal?: AbortSignal,
+): Promise<T> {
+  // Not under `home.cache`, parts of which sandboxes can write.
+  const dir = join(home.dir, 'context');
+  mkdirSync(dir, {recursive: true});
+  // Two releases that share a home never open each other's file.
+  const path = join(dir, `${name}-${hashOf(version, schema).slice(0, 6)}.db`);
+  const alone: Cache['alone'] = change => withLock(`${path}.lock`, change, signal);
+
+  async function attempt(): Promise<T> {
+    const db = new Database(path, {timeout: 30_000});
+    const isMade = (): boolean => db.pragma('user_version', {simple: true}) === version;
+    function make(): void {
+      if (isMade()) return;
+      db.pragma('journal_mode = WAL');
+      db.transaction(() => {
+        db.exec(`${schema}; PRAGMA user_version = ${version}`);
+        fill?.(db);
+      }).immediate();
+    }
+    try {
+      db.pragma('synchronous = NORMAL');
+      if (!isMade()) await alone(make);
+      return await work({db, alone});
+    } finally {
+      db.close();
+    }
+  }
+
+  try {
+    return await attempt();
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    await alone(() => {
+      for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, {force: true});
+    });
+    return attempt();
+  }
+}

@@ -1,0 +1,55 @@
+import {existsSync, readdirSync, readFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {ifPresent} from '../core/files.js';
+import type {ContextManifest, Role} from '../core/generated/types.js';
+import validate from '../core/generated/validate-ContextManifest.js';
+import {type Home, runDir} from '../core/home.js';
+import type {Scope} from '../core/scope.js';
+import {writeRunFile} from '../runs/artifacts.js';
+import type {RunState} from '../runs/state.js';
+
+const FOLDER = 'context-manifests';
+
+export const turnsOf = (run: RunState, role: Role): number => run.turns.filter(turn => turn.role === role).length;
+
+/** A trial turn has no run folder, and is given none. */
+export function writeManifest({home, mask}: Scope, run: RunState, manifest: ContextManifest): void {
+  const dir = runDir(home, run.id);
+  if (!existsSync(dir)) return;
+  const name = `${String(run.turnsStarted + 1).padStart(3, '0')}-${manifest.role}.json`;
+  const text = JSON.stringify(manifest, (_key, value) => (typeof value === 'string' ? mask(value) : value), 2);
+  writeRunFile(dir, join(FOLDER, name), `${text}\n`);
+}
+
+function readManifest(path: string): ContextManifest[] {
+  const text = readFileSync(path, 'utf8');
+  try {
+    const manifest = JSON.parse(text);
+    return validate(manifest) ? [manifest] : [];
+  } catch {
+    // A power cut can leave one empty, and the run must go on without it.
+    return [];
+  }
+}
+
+/** Oldest first. */
+export function readManifests(home: Home, id: string): ContextManifest[] {
+  const dir = join(runDir(home, id), FOLDER);
+  return (ifPresent(() => readdirSync(dir)) ?? [])
+    .filter(name => name.endsWith('.json'))
+    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
+    .flatMap(name => readManifest(join(dir, name)));
+}
+
+/** The names of what a role's thread has been given. A prompt that got no answer may never have arrived. */
+export function heardBy(home: Home, run: RunState, role: Role): Set<string> {
+  const own = readManifests(home, run.id).filter(one => one.role === role && one.answered < turnsOf(run, role));
+  const sinceBrief = own.slice(
+    Math.max(
+      0,
+      own.findLastIndex(({kind}) => kind === 'brief'),
+    ),
+  );
+  const entries = sinceBrief.flatMap(manifest => manifest.entries);
+  return new Set(entries.filter(({status}) => status !== 'left-out').map(({name}) => name));
+}

@@ -15,7 +15,10 @@ test('a repair is journalled in its commit, and teaches the next run until the l
     );
   model
     .when('Double the total')
-    .says('implementer', [{command: `cat ${home.dir}/context/*.db | wc -c`}, wrote('Nothing to do.')]);
+    .says('implementer', [
+      {command: `echo visible=$(cat ${home.dir}/context/*.db | wc -c | tr -d ' ').`},
+      wrote('Nothing to do.'),
+    ]);
 
   const first = await json('run', 'Fix the total');
 
@@ -30,7 +33,7 @@ test('a repair is journalled in its commit, and teaches the next run until the l
 
   expect(second.wait.text).toContain('No change');
   expect(model.calls.at(-1)?.prompt).toMatch(/<lesson>\n.*total is wrong/);
-  expect(model.calls.at(-1)?.lastToolOutput).toMatch(/^\s*0$/m);
+  expect(model.calls.at(-1)?.lastToolOutput).toContain('visible=0.');
   expect((await harness('context', second.id)).stdout).toMatch(
     new RegExp(`lessons +whole +\\d+ +lesson ${lessons[0].id}`),
   );

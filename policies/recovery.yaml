@@ -10,6 +10,9 @@ classes:
   internal_error: { backoff: [1s], end: dead_letter }
   unrecoverable: { backoff: [], end: blocked }
 
+# A running service tries a dead letter of the transient class again after each of these waits.
+revive: [15m, 1h, 4h]
+
 # Each wait is lengthened by up to this share of itself, at random.
 jitter: 0.25
 max_recoveries: 8

@@ -19,6 +19,7 @@ const NEWS: Record<Note['kind'], (note: Note, run: RunState) => string | null> =
   revise: ({text}) =>
     `The user has read your work and asks for a revision. Files may have changed since your last turn.\n${block('user', text)}`,
   reject: ({text}) => `The user did not approve your change, for this reason. Rework it.\n${block('user', text)}`,
+  retry: () => 'The user asks you to try again without an answer. If you still cannot go on, say so again.',
   conflict: ({text}) => text,
   children: ({text}) => block('report', text),
 };

@@ -16,17 +16,30 @@ type Options = {
   readonly verbose?: boolean;
 };
 
+const LOOK_AGAIN_MS = 500;
+
+const viewsOf = async ({queue}: Store, ids: readonly string[]): Promise<RunView[]> =>
+  (await Promise.all(ids.map(id => queue.find(id)))).flat();
+
 /** Whether a run has ended, or waits for a person: itself, or through the runs that it waits for. */
 async function isAtRest(store: Store, run: RunView): Promise<boolean> {
   if (isOver(run.state) || needsPerson(run.state)) return true;
-  const viewsOf = async (ids: readonly string[]) => (await Promise.all(ids.map(id => store.queue.find(id)))).flat();
   if (run.state === 'waiting_children') {
-    const children = await viewsOf(readRun(store.home, run.id).state.children.map(({id}) => id));
+    const children = await viewsOf(
+      store,
+      readRun(store.home, run.id).state.children.map(({id}) => id),
+    );
     const open = children.filter(child => !isOver(child.state));
     return open.length > 0 && (await Promise.all(open.map(child => isAtRest(store, child)))).every(Boolean);
   }
-  const earlier = (await viewsOf(run.base ? [] : run.after)).find(({state}) => state !== 'completed');
+  const earlier = (await viewsOf(store, run.base ? [] : run.after)).find(({state}) => state !== 'completed');
   return earlier !== undefined && isAtRest(store, earlier);
+}
+
+/** The family to work on now: the run's own, or that of the run that it is waiting to follow. */
+async function familyDue(store: Store, run: RunView): Promise<string> {
+  const earlier = (await viewsOf(store, run.base ? [] : run.after)).find(({state}) => state !== 'completed');
+  return earlier ? familyDue(store, earlier) : (readRun(store.home, run.id).state.task.parent?.root ?? run.id);
 }
 
 /** Passes on a run's feed until the run is at rest, and gives the run as it then is. */
@@ -36,29 +49,29 @@ export async function follow(store: Store, id: string, {onLines, stop, works, ve
   const stopListening = onSignal(home, 'view', wake.ring);
   stop.addEventListener('abort', wake.ring);
   let cursor: FeedCursor | undefined;
-  let working: Promise<void> | undefined;
-  let hasWorked = false;
+  const work = {done: Promise.resolve(), isBusy: false, endedAt: 0, hasFailed: false};
   try {
     for (;;) {
-      const wasDone = hasWorked;
+      const wasBusy = work.isBusy;
       const run = await findRun(store, id);
       const news = feed(home, id, cursor);
       cursor = news.cursor;
       onLines(news.lines);
-      if (wasDone || (!working && (stop.aborted || (await isAtRest(store, run))))) return run;
-      if (works && !working && !isServiceUp(home)) {
+      if (!wasBusy && (work.hasFailed || stop.aborted || (await isAtRest(store, run)))) return run;
+      // The pool also leaves when a limit keeps the run waiting, and is then tried again.
+      if (works && !wasBusy && Date.now() - work.endedAt >= LOOK_AGAIN_MS && !isServiceUp(home)) {
         const {workAlone} = await import('../service/solo.js');
-        working = workAlone(store, readRun(home, id).state.task.parent?.root ?? id, stop, verbose);
-        const finish = (): void => {
-          hasWorked = true;
+        const finish = (hasFailed: boolean) => (): void => {
+          Object.assign(work, {isBusy: false, endedAt: Date.now(), hasFailed});
           wake.ring();
         };
-        working.then(finish, finish);
+        Object.assign(work, {isBusy: true, done: workAlone(store, await familyDue(store, run), stop, verbose)});
+        work.done.then(finish(false), finish(true));
       }
-      await wake.wait(1000);
+      await wake.wait(LOOK_AGAIN_MS);
     }
   } finally {
     stopListening();
-    await working;
+    await work.done;
   }
 }

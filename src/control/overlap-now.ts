@@ -1,5 +1,7 @@
+import {toProblem} from '../core/errors.js';
 import type {Overlap} from '../core/generated/types.js';
-import {masker, secretsInEnv} from '../core/mask.js';
+import {masker} from '../core/mask.js';
+import {secretsOfRepo} from '../engine/secrets.js';
 import type {Store} from '../engine/store.js';
 import {findRepo} from '../git/repo.js';
 import {createAnalyser, type Subject, subjectsOfBranches} from '../overlap/analyser.js';
@@ -22,7 +24,7 @@ async function overlapIn(store: Store, repo: string, {branches, check}: OverlapQ
         ? await subjectsOf(store, repo, runs, () => true)
         : [];
   if (subjects.length === 0) return joinOverlaps([]);
-  const overlap = await createAnalyser(place, {mask: masker(secretsInEnv(store.env))}).analyse(subjects);
+  const overlap = await createAnalyser(place, {mask: masker(await secretsOfRepo(place))}).analyse(subjects);
   const ready = subjects.filter(({id}) => !runs.some(run => run.id === id && run.state !== 'completed'));
   if (check)
     return withBreaks(overlap, await (await import('../service/chores/together.js')).breaksAmong(store, repo, ready));
@@ -39,5 +41,15 @@ export async function overlapNow(store: Store, query: OverlapQuery): Promise<Ove
   const dir = query.repo ?? (query.branches.length > 0 ? '.' : undefined);
   const repos = dir === undefined ? [...readHome(store.home).repos.keys()] : [(await findRepo(dir, store.env)).root];
   if (query.branches.length === 0) await markLanded(store, {force: true});
-  return joinOverlaps(await Promise.all(repos.map(repo => overlapIn(store, repo, query))));
+  async function orUnchecked(repo: string): Promise<Overlap> {
+    try {
+      return await overlapIn(store, repo, query);
+    } catch (error) {
+      // One repository that has gone must not hide the others.
+      if (dir !== undefined) throw error;
+      const ids = (await openRuns(store, repo)).map(({id}) => id);
+      return {...joinOverlaps([]), unchecked: [{ids, why: toProblem(error).message}]};
+    }
+  }
+  return joinOverlaps(await Promise.all(repos.map(orUnchecked)));
 }

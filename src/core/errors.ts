@@ -40,7 +40,8 @@ export function toFailure(error: unknown): Failure {
     return {class: error.class, code: error.code, message: error.message, next: error.next};
   }
   if (isSystemFault(error)) {
-    const next = 'Check that the disk under the harness home has room and can be written, then try again.';
+    const next =
+      'Check that the disks under the harness home and the repository have room and can be written, then try again.';
     return {class: 'transient', code: 'storage-fault', message: messageOf(error), next};
   }
   const next = 'Try again with --verbose. If it repeats, report it with the end of service.log.';

@@ -1,4 +1,5 @@
 import type {Pause, RunEvent} from '../core/generated/types.js';
+import {loadPolicy} from '../core/policy.js';
 import {formatClock} from '../core/time.js';
 import {activePauses, endPause, recordHome} from '../runs/home-journal.js';
 import {runtimeFor} from '../runtime/runtimes.js';
@@ -36,5 +37,7 @@ export async function pauseInForce({store, scope}: Pick<StepContext, 'store' | '
       message: `${problem.message} ${problem.next}`,
       stamp,
     });
-  return ceilingPause(store, scope.repo);
+  // Ceilings are the user's wish for today, so they come from the present policy while that can be read.
+  const {service} = await loadPolicy(store.home).catch(() => scope.policy);
+  return ceilingPause(store, service, scope.repo);
 }

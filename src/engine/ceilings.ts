@@ -1,5 +1,4 @@
-import type {Pause} from '../core/generated/types.js';
-import {loadPolicy} from '../core/policy.js';
+import type {Pause, ServicePolicy} from '../core/generated/types.js';
 import {compact} from '../core/text.js';
 import type {Store} from './store.js';
 
@@ -8,19 +7,16 @@ const WINDOWS = {
   day: {ms: 24 * 3_600_000, name: 'a day'},
 } as const;
 
-/** Ceilings are the user's wish for today, so they come from the present policy and not the pinned one. */
 export async function ceilingPause(
-  {home, queue}: Store,
-  repo: string | undefined,
-  now = Date.now(),
+  {queue}: Store,
+  {tokens: {overall, per_repo}}: ServicePolicy,
+  repo: string,
 ): Promise<Pause | undefined> {
-  const {overall, per_repo} = (await loadPolicy(home)).service.tokens;
-  for (const [ceilings, of] of repo
-    ? ([
-        [overall, undefined],
-        [per_repo, repo],
-      ] as const)
-    : ([[overall, undefined]] as const)) {
+  const now = Date.now();
+  for (const [ceilings, of] of [
+    [overall, undefined],
+    [per_repo, repo],
+  ] as const) {
     for (const window of ['day', 'five_hours'] as const) {
       const ceiling = ceilings[window];
       if (ceiling === null) continue;

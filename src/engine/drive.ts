@@ -1,5 +1,5 @@
 import {mkdirSync, rmSync} from 'node:fs';
-import {HarnessError, isSystemFault, toFailure} from '../core/errors.js';
+import {errorCode, HarnessError, toFailure} from '../core/errors.js';
 import type {Step} from '../core/generated/types.js';
 import type {Log} from '../core/log.js';
 import type {Mask} from '../core/mask.js';
@@ -65,8 +65,8 @@ async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): 
     await act({store, run, scope, tell}, step);
   } catch (error) {
     if (stop.signal.aborted) return;
-    // A full disk shows itself in many ways, and none of them is the task's fault.
-    if (isSystemFault(error)) throw error;
+    // A fault of the home shows itself in many ways, and none of them is the task's. One of any other disk is.
+    if (errorCode(error)?.startsWith('SQLITE_')) throw error;
     probeDisk(store.home);
     const failure = toFailure(error);
     log(

@@ -1,10 +1,11 @@
 import type {Base, Workspace} from '../core/generated/types.js';
-import {masker, secretsInEnv} from '../core/mask.js';
+import {masker} from '../core/mask.js';
 import type {Scope} from '../core/scope.js';
 import {includedSecrets} from '../git/workspace.js';
 import type {RunState} from '../runs/state.js';
 import type {HeldRun} from './held-run.js';
 import {policyOf} from './router/facts.js';
+import {secretsOfEnv, secretsOfRepo} from './secrets.js';
 import type {Store} from './store.js';
 import type {Teller} from './teller.js';
 
@@ -13,11 +14,9 @@ export type StepContext = {readonly store: Store; readonly run: HeldRun; readonl
 
 export async function scopeOf({home, env}: Store, run: RunState, more: Partial<Scope> = {}): Promise<Scope> {
   const project = run.pin?.project ?? {};
-  const secrets = [
-    ...secretsInEnv(env),
-    ...(project.setup_env ?? []).flatMap(name => env[name] || []),
-    ...(run.workspace ? await includedSecrets(run.workspace) : []),
-  ];
+  const secrets = run.workspace
+    ? [...secretsOfEnv(env, project), ...(await includedSecrets(run.workspace))]
+    : await secretsOfRepo({repo: run.task.repo, env}, project);
   return {
     home,
     runId: run.id,

@@ -5,7 +5,7 @@ import {shortId} from '../core/text.js';
 import {post, waitingItems} from '../runs/inbox.js';
 import {readRun} from '../runs/run-files.js';
 import {signal} from '../runs/signals.js';
-import {isOver, type RunState} from '../runs/state.js';
+import {isOver, PARENT, type RunState} from '../runs/state.js';
 import {type HeldRun, holding} from './held-run.js';
 import {awaitOrphans} from './orphans.js';
 import type {Store} from './store.js';
@@ -17,8 +17,7 @@ export async function settle(store: Store, run: HeldRun): Promise<void> {
   if (state === 'aborted') {
     for (const {id} of children.filter(child => !child.isJoined)) {
       const [child] = await store.queue.find(id);
-      if (child && !isOver(child.state))
-        await deliver(store, id, 'its parent', {type: 'abort', run: id}).catch(() => {});
+      if (child && !isOver(child.state)) await deliver(store, id, PARENT, {type: 'abort', run: id}).catch(() => {});
     }
   }
   if (isOver(state) && needsTeardown && workspace && pin?.project.teardown) {

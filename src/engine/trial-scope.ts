@@ -1,11 +1,12 @@
 import {badInput} from '../core/errors.js';
-import {masker, secretsInEnv} from '../core/mask.js';
+import {masker} from '../core/mask.js';
 import {loadPolicy} from '../core/policy.js';
 import {loadProject} from '../core/project.js';
 import type {Scope} from '../core/scope.js';
 import {readHome} from '../runs/home-journal.js';
 import {newRunId} from '../runs/ids.js';
 import {wideningOf} from '../sandbox/widening.js';
+import {secretsOfRepo} from './secrets.js';
 import type {Store} from './store.js';
 
 /** A scope for running a repository's checks outside any run, with its settings as they are now. */
@@ -19,7 +20,7 @@ export async function trialScope({home, env}: Store, repo: string, more?: Partia
       'Confirm it with `harness init --yes`.',
     );
   }
-  const secrets = [...secretsInEnv(env), ...(project.setup_env ?? []).flatMap(name => env[name] || [])];
+  const secrets = await secretsOfRepo({repo, env}, project);
   const {signal} = new AbortController();
   return {
     home,

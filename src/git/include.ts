@@ -100,6 +100,10 @@ export async function includedSecrets({repo, dir, included}: Workspace): Promise
   return [...new Set(secrets)];
 }
 
+/** The secrets in the files that a new workspace would be given. */
+export const originalSecrets = async (place: Place): Promise<string[]> =>
+  (await listIncluded(place)).flatMap(name => secretsAt(pathIn(place.repo, name)));
+
 function secretsAt(path: Buffer): string[] {
   const entry = ifPresent(() => statSync(path));
   if (!entry?.isFile() || entry.size > LIMITS.configBytes) return [];

@@ -37,9 +37,12 @@ const RULES: Partial<Record<Action['type'], Rule>> = {
     unless(run.state === 'completed', `Only a completed run is published: ${is(run)}`) ??
     unless(run.risk !== 'high', 'High-risk work is never pushed'),
   abort: run => unless(run.state !== 'completed' && run.state !== 'aborted', `Already ${run.state}`),
+  dismiss: run =>
+    unless(isOver(run.state), 'It is not finished; abort it first') ?? unless(!run.landed, 'It has left the board'),
   sync: run =>
     ownBranch(run) ??
     unmerged(run) ??
+    unless(!run.landed, 'It has left the board') ??
     unless(run.base !== null, 'It has not started, and will start from the latest base') ??
     unless(!isStopped(run.state), 'It is stopped; retry it first'),
   hold: run => unless(run.workspace !== null, 'It has no workspace'),

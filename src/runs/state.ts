@@ -107,6 +107,8 @@ export type RunState = {
   readonly setUp: {readonly key: string | null; readonly tree: string | null} | null;
   /** The project's commands have run since `teardown` last did. */
   readonly needsTeardown: boolean;
+  /** Set-up began and did not end, so what it left in the workspace has not been taken out. */
+  readonly isSettingUp: boolean;
 
   readonly tree: string | null;
   /** Null while the tree is still the base's, or has yet to be described. */
@@ -163,13 +165,18 @@ export type RunState = {
   /** Since a step last succeeded. */
   readonly failuresInARow: readonly FailureClass[];
   readonly recoveries: number;
+  /** How often the service has taken it out of the dead letters. */
+  readonly revivals: number;
   readonly hasFailedTurn: boolean;
 
   /** A commit was begun and not recorded, so the branch may already hold it. */
   readonly isCommitting: boolean;
   readonly commit: string | null;
   readonly landing: Landing | null;
+  /** When it left the board. */
   readonly landedAt: number | null;
+  /** It left because a person said so, not because its branch landed. */
+  readonly isDismissed: boolean;
 
   readonly committedTrees: readonly string[];
   /** The person whose request to publish has yet to be carried out. */
@@ -184,6 +191,9 @@ export type RunState = {
   readonly feedback: readonly Feedback[];
   readonly heardRemarks: readonly string[];
 };
+
+/** The actor of what a parent does to its children. */
+export const PARENT = 'its parent';
 
 export const NOTHING: Allowance = {turns: 0, tokens: 0, ms: 0};
 export const NEW_LOOP: Loop = {spent: NOTHING, extra: NOTHING, seen: []};

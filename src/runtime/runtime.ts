@@ -69,6 +69,8 @@ export type Runtime = {
    * classed HarnessError when the turn fails, stalls or passes its time limit.
    */
   run(scope: Scope, turn: Turn): Promise<TurnOutcome>;
+  /** What a thread has used since it last reported, after a turn that failed or was cut short, if that can be told. */
+  unreported(setting: Setting, thread: NonNullable<Turn['thread']>): Promise<Usage | undefined>;
   /** The command with which a person opens a thread in the agent's own interface, from the workspace. */
   resumeCommand(setting: Setting, threadId: string): string[];
 };

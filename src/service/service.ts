@@ -15,6 +15,7 @@ import {markLanded} from './chores/landed.js';
 import {overlapWatch} from './chores/overlap.js';
 import {pullWatch} from './chores/pulls.js';
 import {isPastRetention, reclaim} from './chores/reclaim.js';
+import {revive} from './chores/revive.js';
 import {unblock} from './chores/unblock.js';
 import {trackHealth} from './health.js';
 import {livePolicy} from './live-policy.js';
@@ -90,6 +91,7 @@ async function serve(store: Store, options: ServiceOptions): Promise<void> {
     together,
     requests,
     chore('unblock', 3000, () => unblock(store)),
+    chore('revive', 60_000, () => revive(store)),
     chore('landed', 3000, () => markLanded(store)),
     chore('overlap', 1500, overlap.analyse),
     chore('github', 1000, pulls.pollIfDue),

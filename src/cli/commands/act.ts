@@ -107,6 +107,10 @@ export function addActCommands(program: Command): void {
     goingOn('resume'),
   );
   act('abort <run>', 'Stop a run and its agent; the work is kept', ['abort p0d3'], run => ({type: 'abort', run}));
+  act('dismiss <run>', 'Take a finished run off the board; its branch and its work stay', ['dismiss b2e8'], run => ({
+    type: 'dismiss',
+    run,
+  }));
   act('sync <run>', 'Bring a run up to its base, and gate it again', ['sync c44e'], run => ({type: 'sync', run}));
   act(
     'hold <run>',

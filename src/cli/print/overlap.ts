@@ -14,7 +14,7 @@ export function overlapText(
   name: (id: string) => string,
   withHunks = false,
 ): string {
-  if (order.length === 0) return 'Nothing to compare: no open run has changed anything yet.';
+  if (order.length + unchecked.length === 0) return 'Nothing to compare: no open run has changed anything yet.';
   const lines = table(
     pairs.map(({a, b, result, files}) => [name(a), name(b), RESULTS[result] ?? result, some(files, 5)]),
   ).split('\n');

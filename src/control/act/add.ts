@@ -1,39 +1,21 @@
-import {badInput} from '../../core/errors.js';
 import type {Task, TaskRequest} from '../../core/generated/types.js';
-import {masker, secretsInEnv} from '../../core/mask.js';
 import {plural, shortHash, shortId} from '../../core/text.js';
-import {addRuns, type NewRun} from '../../engine/intake.js';
+import {addRuns} from '../../engine/intake.js';
 import type {Store} from '../../engine/store.js';
 import {isServiceUp} from '../../service/presence.js';
 import type {Outcome} from '../types.js';
 import {findRun} from '../views/find-run.js';
+import {assertCheckoutFree} from './conflicts.js';
 import {newRun, startOf, targetOf} from './new-task.js';
-
-async function admit({queue}: Store, {task}: NewRun): Promise<void> {
-  if (!task.inPlace) return;
-  const [other] = await queue.list({
-    repo: task.repo,
-    inPlace: true,
-    buckets: ['queued', 'running', 'testing', 'needs_input'],
-    limit: 1,
-  });
-  if (other)
-    throw badInput(
-      'checkout-taken',
-      `Run ${shortId(other.id)} already works in this checkout.`,
-      'Wait for it, or leave out --in-place to use a worktree.',
-    );
-}
 
 export const NO_SERVICE = 'No service is running. Start one with `harness tui` or `harness service start`.';
 
 export async function add(store: Store, request: TaskRequest, more: Partial<Task> = {}): Promise<Outcome> {
-  const mask = masker(secretsInEnv(store.env));
   const target = await targetOf(store, request.repo);
   const start = await startOf(store, target, request.base);
   const after = await Promise.all((request.after ?? []).map(ref => findRun(store, ref)));
-  const run = newRun(request, target, start, mask, {...more, after: after.map(({id}) => id)});
-  const [{view, isNew}] = (await addRuns(store, [run], mask, each => admit(store, each))) as [
+  const run = newRun(request, target, start, {...more, after: after.map(({id}) => id)});
+  const [{view, isNew}] = (await addRuns(store, [run], target.mask, each => assertCheckoutFree(store, each))) as [
     Awaited<ReturnType<typeof addRuns>>[number],
   ];
   const id = shortId(view.id);

@@ -4,7 +4,7 @@ import type {Action, Batch, BatchTask} from '../../core/generated/types.js';
 import validate from '../../core/generated/validate-Batch.js';
 import {hashOf} from '../../core/hash.js';
 import {LIMITS} from '../../core/limits.js';
-import {masker, secretsInEnv} from '../../core/mask.js';
+import {masker} from '../../core/mask.js';
 import {plural} from '../../core/text.js';
 import {dropEmptyKeys, parseYaml} from '../../core/yaml.js';
 import {addRuns, type NewRun} from '../../engine/intake.js';
@@ -42,7 +42,6 @@ function repositoryOf({repositories = {}}: Batch, {repo}: BatchTask): {path: str
 /** Checks the whole file and gives its runs. A task without an id is known by its content, so sending it again adds nothing. */
 async function runsOf(store: Store, {text, name, cwd, path}: BatchAction): Promise<NewRun[]> {
   const {value: file, lineOf} = parseYaml(text, {name, validate, complete: dropEmptyKeys});
-  const mask = masker(secretsInEnv(store.env));
   const [targets, starts] = [remembered<ReturnType<typeof targetOf>>(), remembered<ReturnType<typeof startOf>>()];
   const repeats = new Map<string, number>();
   const named = new Map<string, NewRun[]>();
@@ -72,7 +71,7 @@ async function runsOf(store: Store, {text, name, cwd, path}: BatchAction): Promi
     repeats.set(content, (repeats.get(content) ?? 0) + 1);
     const key = task.task_id === undefined ? `batch:${content}:${repeats.get(content)}` : String(task.task_id);
     const maxParallel = task.max_parallel_tasks ?? repository.max_parallel_tasks ?? target.project.max_parallel ?? null;
-    const run = newRun({...task, repo: dir, path, key, after: undefined}, target, start, mask, {
+    const run = newRun({...task, repo: dir, path, key, after: undefined}, target, start, {
       batch,
       maxParallel,
       maxRetries: task.max_retries,

@@ -1,10 +1,12 @@
+import {existsSync} from 'node:fs';
 import {badInput} from '../../core/errors.js';
 import type {Project, Task, TaskRequest} from '../../core/generated/types.js';
 import {LIMITS} from '../../core/limits.js';
-import type {Mask} from '../../core/mask.js';
-import {loadProject} from '../../core/project.js';
+import {type Mask, masker} from '../../core/mask.js';
+import {loadProject, projectFile} from '../../core/project.js';
 import {shellQuote} from '../../core/text.js';
 import type {NewRun} from '../../engine/intake.js';
+import {secretsOfRepo} from '../../engine/secrets.js';
 import type {Store} from '../../engine/store.js';
 import {previewBase} from '../../git/base.js';
 import {usableBranchName} from '../../git/branch.js';
@@ -14,7 +16,7 @@ import {nameAttachments} from '../../runs/attachments.js';
 import {readHome} from '../../runs/home-journal.js';
 import {newRunId} from '../../runs/ids.js';
 
-export type Target = {readonly root: string; readonly project: Project; readonly prefix: string};
+export type Target = {readonly root: string; readonly project: Project; readonly prefix: string; readonly mask: Mask};
 export type Start = Awaited<ReturnType<typeof previewBase>>;
 
 const DEFAULT_PREFIX = 'agent/';
@@ -23,7 +25,7 @@ const ANY_NAME = 'task-000000';
 /** The registered repository that holds a folder, with its settings checked. */
 export async function targetOf({home, env}: Store, dir: string): Promise<Target> {
   const {root} = await findRepo(dir, env);
-  if (!readHome(home).repos.has(root)) {
+  if (!readHome(home).repos.has(root) || !existsSync(projectFile(root))) {
     throw badInput(
       'not-registered',
       `${root} is not set up for harness.`,
@@ -34,7 +36,7 @@ export async function targetOf({home, env}: Store, dir: string): Promise<Target>
   const wanted = project.branch_prefix ?? DEFAULT_PREFIX;
   checkBranchPrefix(wanted);
   const prefix = (await usableBranchName({repo: root, env}, `${wanted}${ANY_NAME}`)).slice(0, -ANY_NAME.length);
-  return {root, project, prefix};
+  return {root, project, prefix, mask: masker(await secretsOfRepo({repo: root, env}, project))};
 }
 
 export const startOf = ({env}: Store, {root, project}: Target, ref: string | undefined): Promise<Start> =>
@@ -46,9 +48,8 @@ export const keyOf = ({key, source = 'cli', externalId}: TaskRequest): string | 
 
 export function newRun(
   request: TaskRequest,
-  {root, project, prefix}: Target,
+  {root, project, prefix, mask}: Target,
   start: Start,
-  mask: Mask,
   more: Partial<Task> = {},
 ): NewRun {
   const goal = mask(request.goal).trim().slice(0, LIMITS.goalChars);

@@ -6,9 +6,12 @@ import type {Store} from '../../engine/store.js';
 import {deliver, tend} from '../../engine/tend.js';
 import {viewOf} from '../../engine/view.js';
 import {attachmentsDir, nameAttachments, storeAttachments} from '../../runs/attachments.js';
+import {whyNot} from '../../runs/availability.js';
+import {isOver} from '../../runs/state.js';
 import {isServiceUp} from '../../service/presence.js';
 import type {Outcome} from '../types.js';
 import {findRun} from '../views/find-run.js';
+import {assertReopenable} from './conflicts.js';
 import {endPauses} from './on-service.js';
 
 type RunAction = Extract<Action, {run: string}>;
@@ -25,6 +28,7 @@ const DONE: Record<RunAction['type'], string> = {
   resume: 'Resumed',
   publish: 'Publishing',
   abort: 'Aborted',
+  dismiss: 'Dismissed',
   sync: 'Syncing',
   hold: 'Took over',
   priority: 'Changed the priority of',
@@ -70,10 +74,13 @@ async function refuseIfEdited(store: Store, id: string): Promise<void> {
 
 export async function actOnRun(store: Store, actor: string, action: RunAction): Promise<Outcome> {
   const before = await findRun(store, action.run);
+  const reopens =
+    isOver(before.state) && !['seen', 'dismiss', 'abort'].includes(action.type) && !whyNot(action.type, before);
+  if (reopens) await assertReopenable(store, before.id);
   if (action.type === 'approve' && action.tree !== undefined) await refuseIfEdited(store, before.id);
   if (action.type === 'publish') await (await import('./publishable.js')).assertPublishable(store, before);
   const mask =
-    'text' in action || 'log' in action || 'note' in action
+    'text' in action || 'log' in action || ('note' in action && action.note)
       ? await maskFor(store, before.id)
       : masker(secretsInEnv(store.env));
   const run = viewOf(await deliver(store, before.id, actor, forJournal(store, before, action, mask)));

@@ -1,5 +1,5 @@
 import type {Failure, Step} from '../../core/generated/types.js';
-import {toMs} from '../../core/time.js';
+import {formatSpan, toMs} from '../../core/time.js';
 import type {RunState} from '../../runs/state.js';
 import {policyOf} from './facts.js';
 
@@ -16,8 +16,16 @@ export function backoffOf(run: RunState, failure: Failure, chance: number): numb
   return Math.round(toMs(wait) * (1 + jitter * chance));
 }
 
-export const giveUp = (run: RunState, {class: kind, ...problem}: Failure): Step => ({
-  type: 'stop',
-  state: policyOf(run).recovery.classes[kind].end,
-  problem,
-});
+/** How long after it became a dead letter a run is tried again, if it is. */
+export function revivalAfter(run: RunState): number | undefined {
+  const mayPass = run.failures.at(-1)?.class === 'transient' && run.task.maxRetries === undefined && !run.task.parent;
+  const wait = mayPass ? policyOf(run).recovery.revive[run.revivals] : undefined;
+  return wait === undefined ? undefined : toMs(wait);
+}
+
+export function giveUp(run: RunState, {class: kind, ...problem}: Failure): Step {
+  const state = policyOf(run).recovery.classes[kind].end;
+  const wait = state === 'dead_letter' ? revivalAfter(run) : undefined;
+  const later = wait === undefined ? '' : ` A running service tries again after ${formatSpan(wait)}.`;
+  return {type: 'stop', state, problem: {...problem, next: problem.next + later}};
+}

@@ -63,6 +63,11 @@ const GROUND: readonly Rule[] = [
     run => run.workspace && run.moving && {type: 'move-tree'},
   ),
   rule(
+    'set-up-cut-short',
+    'Set-up that was interrupted is finished before its files could pass for the work.',
+    run => run.workspace && run.isSettingUp && {type: 'set-up'},
+  ),
+  rule(
     'tree-unknown',
     'The workspace may have changed, so its tree and real diff are read.',
     run => run.workspace && !run.isFresh && {type: 'inspect'},

@@ -4,8 +4,9 @@ import {shortId, some, titleOf} from '../../core/text.js';
 import {diffFiles} from '../../git/diff.js';
 import {mergeTrees} from '../../git/merge.js';
 import {readRun} from '../../runs/run-files.js';
-import {isOver} from '../../runs/state.js';
+import {isOver, PARENT} from '../../runs/state.js';
 import {prepared, type StepContext} from '../step-context.js';
+import {deliver} from '../tend.js';
 import {isWithin} from './spawn.js';
 import {conflictNote} from './sync.js';
 
@@ -43,7 +44,7 @@ async function eventsOf({store, run, scope}: StepContext, child: Child): Promise
   }
   const {tree} = prepared(run.state);
   const {state} = readRun(store.home, child.id);
-  const merged = await mergeTrees(scope, {base: prepared(state).base.tree, ours: tree, theirs: prepared(state).tree});
+  const merged = await mergeTrees(scope, {base: child.tree, ours: tree, theirs: state.tree as string});
   const conflicts = merged.conflicts.length > 0 ? ` ${conflictNote(merged.conflicts, 'its patch')}` : '';
   return [
     {type: 'tree.moving', from: tree, to: merged.tree, why: 'merge'},
@@ -55,8 +56,12 @@ async function eventsOf({store, run, scope}: StepContext, child: Child): Promise
 export async function joinChildren(context: StepContext): Promise<void> {
   const {store, run} = context;
   const open = run.state.children.filter(child => !child.isJoined);
-  const views = await Promise.all(open.map(({id}) => store.queue.find(id)));
-  if (views.flat().some(view => !isOver(view.state))) return run.record({type: 'children.waiting'});
+  const views = (await Promise.all(open.map(({id}) => store.queue.find(id)))).flat();
+  // The parent was aborted and then retried, so the children that went with it come back too.
+  const withParent = views.filter(({error}) => error?.code === 'parent-aborted');
+  for (const {id} of withParent) await deliver(store, id, PARENT, {type: 'retry', run: id});
+  if (withParent.length > 0 || views.some(view => !isOver(view.state))) return run.record({type: 'children.waiting'});
   const child = open[0] as Child;
-  run.record(...(await eventsOf(context, child)), {type: 'child.joined', id: child.id});
+  const done = views.find(({id, state}) => id === child.id && state === 'completed');
+  run.record(...(await eventsOf(context, child)), {type: 'child.joined', id: child.id, risk: done?.risk ?? undefined});
 }

@@ -1,18 +1,15 @@
 import type {Reason} from '../../core/generated/types.js';
-import {loadPolicy} from '../../core/policy.js';
-import {loadProject} from '../../core/project.js';
 import {writeArtifacts} from '../../runs/artifacts.js';
 import {readHome, recordHome} from '../../runs/home-journal.js';
 import {readRun} from '../../runs/run-files.js';
 import {wideningOf} from '../../sandbox/widening.js';
+import {readSettings} from '../settings.js';
 import type {StepContext} from '../step-context.js';
 
 export async function pin({store: {home}, run}: StepContext): Promise<void> {
   const {id, task} = run.state;
   const inherited = task.parent && !run.state.pin ? readRun(home, task.parent.run).state.pin : null;
-  const [policy, project] = inherited
-    ? [inherited.policy, inherited.project]
-    : await Promise.all([loadPolicy(home), loadProject(task.repo)]);
+  const {policy, project} = inherited ?? (await readSettings(home, task.repo, run.state.pin?.project));
   const widening = inherited ? null : wideningOf(project);
   const unconfirmed = widening?.hash === readHome(home).confirmed.get(task.repo) ? null : widening;
   writeArtifacts(run.dir, policy, 'intake', {

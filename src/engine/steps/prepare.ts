@@ -1,4 +1,4 @@
-import {HarnessError} from '../../core/errors.js';
+import {errorCode, messageOf} from '../../core/errors.js';
 import {setUpWorkspace} from '../../gates/setup.js';
 import {treeOf} from '../../git/commit.js';
 import {applyChange, snapshot} from '../../git/snapshot.js';
@@ -39,23 +39,17 @@ export async function moveTree({run, scope}: StepContext): Promise<void> {
 export async function setUp({run, scope, tell}: StepContext): Promise<void> {
   const {workspace, tree, head, base} = prepared(run.state);
   const lastKey = run.state.setUp?.key ?? null;
-  let key: string | null = null;
-  try {
-    key = await setUpWorkspace(scope, workspace, {tree, head}, lastKey);
-  } catch (error) {
-    // The agent's own change may have broken set-up, and then the agent is the one to put it right.
-    if (tree === base.tree || !(error instanceof HarnessError) || error.code !== 'setup-failed') throw error;
-    tell.line({
-      level: 'warn',
-      source: 'harness',
-      text: 'Set-up failed on the changed tree',
-      detail: scope.mask(error.message),
-    });
+  const [result] = await Promise.allSettled([setUpWorkspace(scope, workspace, {tree, head}, lastKey)]);
+  // What set-up leaves in plain sight, such as a log or a rewritten lock file, is not the agent's change.
+  if (!workspace.inPlace) {
+    const unstoppable = {...scope, signal: new AbortController().signal};
+    const after = await snapshot(unstoppable, workspace);
+    if (after.tree !== tree) await applyChange(unstoppable, workspace, after.tree, tree);
   }
-  // What set-up leaves in plain sight, such as a rewritten lock file, is not the agent's change.
-  if ((key !== lastKey || scope.project.teardown) && !workspace.inPlace) {
-    const after = await snapshot(scope, workspace);
-    if (after.tree !== tree) await applyChange(scope, workspace, after.tree, tree);
-  }
-  run.record({type: 'workspace.set_up', key});
+  if (result.status === 'fulfilled') return run.record({type: 'workspace.set_up', key: result.value});
+  // The agent's own change may have broken set-up, and then the agent is the one to put it right.
+  if (tree === base.tree || errorCode(result.reason) !== 'setup-failed') throw result.reason;
+  const detail = scope.mask(messageOf(result.reason));
+  tell.line({level: 'warn', source: 'harness', text: 'Set-up failed on the changed tree', detail});
+  run.record({type: 'workspace.set_up', key: null});
 }

@@ -1,5 +1,7 @@
+import {existsSync} from 'node:fs';
 import {HarnessError} from '../../core/errors.js';
 import type {Base, RunEvent} from '../../core/generated/types.js';
+import {runDir} from '../../core/home.js';
 import type {Scope} from '../../core/scope.js';
 import {shortId, some} from '../../core/text.js';
 import {baseAt, fetchBase} from '../../git/base.js';
@@ -51,6 +53,13 @@ async function onTopOf(scope: Scope, base: Base, earlier: readonly RunState[]): 
 
 /** The commit that a run starts from, and the risk that it inherits with it. */
 export async function startingPoint(scope: Scope, {task}: RunState): Promise<RunEvent> {
+  const gone = task.after.find(id => !existsSync(runDir(scope.home, id)));
+  if (gone)
+    throw new HarnessError({
+      code: 'after-gone',
+      message: `It comes after run ${shortId(gone)}, whose folder was deleted.`,
+      next: 'Add the task again, with --base if it needs that branch.',
+    });
   const earlier = task.after
     .map(id => readRun(scope.home, id).state)
     .filter(run => run.task.repo === task.repo && run.commit);

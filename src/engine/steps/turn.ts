@@ -101,11 +101,15 @@ async function takeTurn(context: StepContext, role: Role, equipment?: Equipment)
   run.record({type: 'turn.started', role, number, choice: turn.choice});
   tell.begin();
   const clock = stopwatch();
-  const unanswered = (): RunEvent => ({type: 'turn.finished', role, usage: null, ms: clock.elapsed()});
+  async function unanswered(): Promise<RunEvent> {
+    const thread = run.state.threads[role];
+    const wasted = thread && (await runtime.unreported(scope, thread).catch(() => undefined));
+    return {type: 'turn.finished', role, usage: null, wasted, ms: clock.elapsed()};
+  }
   const outcome = await runtime
     .run(scope, turn)
-    .catch(error => {
-      run.record(unanswered());
+    .catch(async error => {
+      run.record(await unanswered());
       throw error;
     })
     .finally(clock.stop);
@@ -126,7 +130,7 @@ async function takeTurn(context: StepContext, role: Role, equipment?: Equipment)
     }
     return undefined;
   }
-  run.record(unanswered());
+  run.record(await unanswered());
   if (outcome.type === 'thread-lost') return void run.record({type: 'thread.lost', role});
   const {provider, stamp} = await runtime.account(scope);
   if (outcome.type === 'login') {

@@ -1,11 +1,12 @@
 import type {Action, Note, Role} from '../../core/generated/types.js';
-import {isOver, NEW_LOOP, type RunState} from '../state.js';
+import {isOver, NEW_LOOP, PARENT, type RunState} from '../state.js';
 import {enter, type Handlers, isByModel, keepVerdicts, type Patch, recountInvalid} from './patches.js';
 
 type Taken = {readonly actor: string; readonly at: number};
 
 /** A running run goes on under its worker; any other joins the queue. */
-const goOn = (run: RunState): Patch => (run.state === 'running' ? {} : {...enter('queued'), landedAt: null});
+const goOn = (run: RunState): Patch =>
+  run.state === 'running' ? {} : {...enter('queued'), landedAt: null, isDismissed: false};
 
 /** A fresh count of failures, and the settings read again. */
 const startAfresh = (run: RunState): Patch => ({
@@ -36,8 +37,14 @@ function tell(run: RunState, kind: Note['kind'], text: string, attachments: stri
 const tryAgain = (run: RunState, action: {sshAuthSock?: string}): Patch => ({
   ...startAfresh(run),
   sshAuthSock: action.sshAuthSock ?? run.sshAuthSock,
-  question: null,
   revisedFrom: null,
+  // The person says that CI's failure needs no change. If it fails again, it will be heard of again.
+  ...(run.wait?.reasons.some(({loop}) => loop === 'ci') && {ci: null}),
+  // A writer that could not go on has not finished, so it takes another turn.
+  ...(run.question && {
+    question: null,
+    notes: [...run.notes, {kind: 'retry', role: run.question.role, text: '', attachments: []}],
+  }),
 });
 
 /** What each action does to a run. Whether it applies was decided before it was journalled. */
@@ -88,18 +95,23 @@ export const ACTIONS: Partial<Handlers<Action, Taken>> = {
     ...enter('aborted'),
     grant: null,
     publisher: null,
+    isSettingUp: false,
     error: {
-      code: 'aborted',
+      code: actor === PARENT ? 'parent-aborted' : 'aborted',
       message: `Aborted by ${actor}.`,
-      next: 'Its work is kept; `harness retry` goes on with it.',
+      next: `Its work is kept; \`harness retry\`${actor === PARENT ? ' of the parent' : ''} goes on with it.`,
     },
   }),
   sync: run => ({...(isOver(run.state) || run.state === 'awaiting_approval' ? goOn(run) : {}), shouldSync: true}),
   hold: (run, _action, {actor}) => ({
     ...enter('awaiting_input'),
     lentTo: 'writer',
+    isSettingUp: false,
+    landedAt: null,
+    isDismissed: false,
     wait: {kind: 'held', text: `${actor} has taken over the workspace.`, tree: run.tree, reasons: [], options: []},
   }),
+  dismiss: (_run, _action, {at}) => ({landedAt: at, isDismissed: true}),
   priority: (run, {priority}) => ({task: {...run.task, priority}}),
   seen: (_run, {tree}) => ({seenTree: tree}),
 };

@@ -2,6 +2,7 @@ import {isDeepStrictEqual} from 'node:util';
 import type {Problem, RunEvent} from '../../core/generated/types.js';
 import {overlay} from '../../core/overlay.js';
 import {defaultPolicy, type Policy} from '../../core/policy.js';
+import {shortId} from '../../core/text.js';
 import type {Entry} from '../journal.js';
 import type {RunState} from '../state.js';
 import {ACTIONS} from './actions.js';
@@ -22,7 +23,7 @@ import {PUBLICATION} from './publication.js';
 import {TURNS} from './turns.js';
 
 /** Raise this whenever RunState or the meaning of an event changes: snapshots of another version are folded anew. */
-export const FOLD_VERSION = 2;
+export const FOLD_VERSION = 3;
 
 const answer = (run: RunState, id: string, problem: Problem | null): Patch => ({
   answers: [...run.answers.slice(-31), [id, problem]],
@@ -47,7 +48,7 @@ const EVENTS: Handlers<RunEvent> = {
     const pin = {policy: overlay(defaultPolicy, policy) as Policy, project, unconfirmed};
     const isSame = isDeepStrictEqual([run.pin?.policy, run.pin?.project], [pin.policy, pin.project]);
     const voided = {
-      verdicts: keepVerdicts(run, isByModel),
+      verdicts: keepVerdicts(run, verdict => isByModel(verdict) && verdict.verdict !== 'unavailable'),
       change: null,
       isFresh: false,
       setUp: run.setUp && {...run.setUp, tree: null},
@@ -80,17 +81,25 @@ const EVENTS: Handlers<RunEvent> = {
     // A child has no branch: handing its patch over is how it lands.
     landedAt: run.task.parent ? at : null,
   }),
-  'run.unblocked': run => ({...enter('queued'), shouldRepin: run.deferredBy === null}),
+  'run.unblocked': run => ({
+    ...enter('queued'),
+    // A wait for a time says nothing about the settings. Any other was ended by a change to them.
+    shouldRepin: run.shouldRepin || (run.state !== 'retry_wait' && run.state !== 'dead_letter'),
+    failuresInARow: [],
+    ...(run.state === 'dead_letter' && {revivals: run.revivals + 1, recoveries: 0}),
+  }),
   'run.landed': (_run, _event, at) => ({landedAt: at}),
   'router.decision': (run, {rule, step}, at) => ({
     ...dispatch(DECISIONS, run, step, at),
     decision: {rule, step},
+    isSettingUp: run.isSettingUp || step.type === 'set-up',
     needsTeardown: run.needsTeardown || ['set-up', 'turn', 'gates'].includes(step.type),
   }),
   'step.failed': (run, {failure}, at) => ({
     failures: [...run.failures.slice(-19), {...failure, at, step: run.decision?.step.type ?? ''}],
     ...(failure.class === 'invalid_output' && recountInvalid(run)),
     failure,
+    isSettingUp: false,
     failuresInARow: [...run.failuresInARow, failure.class],
     hasFailedTurn: run.hasFailedTurn || (failure.class === 'runtime_failure' && run.lentTo === 'writer'),
   }),
@@ -109,7 +118,7 @@ const EVENTS: Handlers<RunEvent> = {
     setUp: null,
     ...(workspace.inPlace && {tip: run.head}),
   }),
-  'workspace.set_up': (run, {key}) => ({...PROGRESS, setUp: {key, tree: run.tree}}),
+  'workspace.set_up': (run, {key}) => ({...PROGRESS, setUp: {key, tree: run.tree}, isSettingUp: false}),
   'workspace.torn_down': () => ({setUp: null, needsTeardown: false}),
   'workspace.removed': (_run, {ref, tree}) => ({workspace: null, saved: {ref, tree}}),
   'tree.inspected': (run, {change, findings}) => ({
@@ -139,7 +148,8 @@ const EVENTS: Handlers<RunEvent> = {
     children: [...run.children, ...children.map(child => ({...child, isJoined: false}))],
   }),
   'children.waiting': () => enter('waiting_children'),
-  'child.joined': (run, {id}) => ({
+  'child.joined': (run, {id, risk = 'low'}) => ({
+    ...raiseRisk(run, risk, [`its child task ${shortId(id)} has ${risk} risk`]),
     children: run.children.map(child => (child.id === id ? {...child, isJoined: true} : child)),
   }),
 };

@@ -46,8 +46,9 @@ export const TURNS: Handlers<TurnEvent> = {
     return {threads: {...run.threads, [role]: thread}, invalid: without(run.invalid, role)};
   },
   'thread.lost': (run, {role}) => ({threads: without(run.threads, role), invalid: without(run.invalid, role)}),
-  'turn.finished'(run, {role, usage, ms}, at) {
-    const tokens = usage ? tokensOf(usage) : 0;
+  'turn.finished'(run, {role, usage, wasted, ms}, at) {
+    const used = usage ?? wasted;
+    const tokens = used ? tokensOf(used) : 0;
     const loop = run.notes.find(note => note.role === role && note.loop)?.loop;
     const choice = run.active[role];
     const sum = (old: Usage, more: Usage): Usage => ({
@@ -59,8 +60,12 @@ export const TURNS: Handlers<TurnEvent> = {
       active: without(run.active, role),
       spent: plus(run.spent, {turns: usage ? 1 : 0, tokens, ms}),
       ...(loop && {loops: withLoop(run, loop, ({spent}) => ({spent: plus(spent, {tokens, ms})}))}),
-      ...(usage && withThread(run, role, thread => ({usage: sum(thread.usage, usage), hasAnswered: true}))),
-      ...(usage && choice && {turns: [...run.turns, {role, choice, tokens, ms, at}]}),
+      ...(used &&
+        withThread(run, role, thread => ({
+          usage: sum(thread.usage, used),
+          hasAnswered: thread.hasAnswered || usage !== null,
+        }))),
+      ...((usage || tokens > 0) && choice && {turns: [...run.turns, {role, choice, tokens, ms, at}]}),
     };
   },
   'output.invalid': (run, {role, problem, text}) => ({

@@ -3,7 +3,8 @@ import {hashOf} from '../../core/hash.js';
 import {codexBinary} from '../../sandbox/binary.js';
 import type {Runtime} from '../runtime.js';
 import {payerOf} from './account.js';
-import {runTurn} from './turn.js';
+import {notedUsage} from './rollout.js';
+import {runTurn, since} from './turn.js';
 import {readUserConfig} from './user-config.js';
 
 export const codex: Runtime = {
@@ -26,6 +27,11 @@ export const codex: Runtime = {
   },
 
   run: runTurn,
+
+  async unreported({env}, {id, usage}) {
+    const total = await notedUsage(readUserConfig(env).dir, id);
+    return total && since(total, usage);
+  },
 
   resumeCommand: ({env}, threadId) => [
     ...(env.CODEX_HOME ? ['env', `CODEX_HOME=${readUserConfig(env).dir}`] : []),

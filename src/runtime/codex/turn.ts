@@ -17,7 +17,7 @@ import {readUserConfig} from './user-config.js';
 import {mendLines} from './whole-lines.js';
 
 /** Codex counts from the start of the thread. A total that has shrunk was counted afresh. */
-function since(total: Usage, before: Usage | undefined): Usage {
+export function since(total: Usage, before: Usage | undefined): Usage {
   if (!before || total.input < before.input) return total;
   const grown = (key: keyof Usage): number => Math.max(total[key] - before[key], 0);
   return {input: grown('input'), cached: grown('cached'), output: grown('output')};

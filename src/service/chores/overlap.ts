@@ -1,6 +1,7 @@
 import type {Overlap, OverlapPair, Repo, RunView} from '../../core/generated/types.js';
 import {hashOf} from '../../core/hash.js';
-import {masker, secretsInEnv} from '../../core/mask.js';
+import {masker} from '../../core/mask.js';
+import {secretsOfRepo} from '../../engine/secrets.js';
 import type {Store} from '../../engine/store.js';
 import {createAnalyser, type Subject} from '../../overlap/analyser.js';
 import {withBreaks} from '../../overlap/with-breaks.js';
@@ -12,7 +13,9 @@ import {breaksAmong, hasQuickChecks} from './together.js';
 
 /** What the service knows about one repository's open runs. */
 function repoWatch(store: Store, repo: Repo) {
-  const analyser = createAnalyser({repo: repo.root, env: store.env}, {mask: masker(secretsInEnv(store.env))});
+  const place = {repo: repo.root, env: store.env};
+  let mask = masker([]);
+  const analyser = createAnalyser(place, {mask: text => mask(text)});
   const cache = new Map();
   let stamp = '';
   let overlap = NO_OVERLAP;
@@ -37,6 +40,7 @@ function repoWatch(store: Store, repo: Repo) {
       stamp = next;
       const isLive = ({state, wait}: RunView): boolean => state === 'running' || wait?.kind === 'held';
       const subjects = runs.length > 0 ? await subjectsOf(store, repo.root, runs, isLive) : [];
+      if (subjects.length > 1) mask = masker(await secretsOfRepo(place));
       overlap = subjects.length > 0 ? await analyser.analyse(subjects) : NO_OVERLAP;
       ready = subjects.filter(({id}) => runs.some(run => run.id === id && run.state === 'completed'));
     },

@@ -1,6 +1,7 @@
 import type {RunView} from '../../core/generated/types.js';
 import {loadPolicy} from '../../core/policy.js';
 import {ceilingPause} from '../../engine/ceilings.js';
+import {BAD_SETTINGS, readSettings} from '../../engine/settings.js';
 import type {Store} from '../../engine/store.js';
 import {tend} from '../../engine/tend.js';
 import {activePauses, endPause, readHome} from '../../runs/home-journal.js';
@@ -14,16 +15,20 @@ async function endStaleLogins({home, env}: Store): Promise<void> {
   }
 }
 
-/** Puts runs back in the queue once what held them is gone: a pause, a ceiling, or settings confirmed for another run. */
+/** Puts runs back in the queue once what held them is gone: a pause, a ceiling, or settings that were wrong or unconfirmed. */
 export async function unblock(store: Store): Promise<void> {
   const {home, queue} = store;
   await endStaleLogins(store);
   const paused = activePauses(home).map(({kind}) => kind as string);
   const free = await queue.list({errors: ['quota', 'login'].filter(kind => !paused.includes(kind))});
-  const atCeiling = await queue.list({errors: ['ceiling']});
-  for (const repo of new Set(atCeiling.map(run => run.repo))) {
-    if (!(await ceilingPause(store, repo))) free.push(...atCeiling.filter(run => run.repo === repo));
-  }
+  const freeIf = async (code: string, isFree: (repo: string) => Promise<unknown>): Promise<void> => {
+    const held = await queue.list({errors: [code]});
+    for (const repo of new Set(held.map(run => run.repo))) {
+      if (await isFree(repo).catch(() => false)) free.push(...held.filter(run => run.repo === repo));
+    }
+  };
+  await freeIf('ceiling', async repo => !(await ceilingPause(store, (await loadPolicy(home)).service, repo)));
+  await freeIf(BAD_SETTINGS, repo => readSettings(home, repo));
   const {confirmed} = readHome(home);
   const isConfirmed = ({wait, repo}: RunView): boolean => wait?.reasons[0]?.id === `sandbox:${confirmed.get(repo)}`;
   if (confirmed.size > 0) free.push(...(await queue.list({buckets: ['needs_input']})).filter(isConfirmed));

@@ -1,0 +1,30 @@
+import {existsSync} from 'node:fs';
+import {HarnessError} from '../core/errors.js';
+import type {Project} from '../core/generated/types.js';
+import type {Home} from '../core/home.js';
+import {loadPolicy, type Policy} from '../core/policy.js';
+import {loadProject, projectFile} from '../core/project.js';
+
+export const BAD_SETTINGS = 'bad-settings';
+
+const refusal = (message: string, next: string): HarnessError =>
+  new HarnessError({
+    code: BAD_SETTINGS,
+    message,
+    next: `${next} A running service then goes on with the run by itself.`,
+  });
+
+/** What a run pins. A missing project file is never taken for an empty one, which would drop every check. */
+export async function readSettings(
+  home: Home,
+  repo: string,
+  earlier?: Project,
+): Promise<{policy: Policy; project: Project}> {
+  const isMissing = !existsSync(projectFile(repo));
+  if (isMissing && !earlier) throw refusal(`${projectFile(repo)} is missing.`, 'Put it back, or run `harness init`.');
+  try {
+    return {policy: await loadPolicy(home), project: isMissing && earlier ? earlier : await loadProject(repo)};
+  } catch (error) {
+    throw error instanceof HarnessError ? refusal(error.message, error.next) : error;
+  }
+}

@@ -7,6 +7,7 @@ import {daemonApi, serveApi} from '../../src/cli/api.js';
 import {openControl} from '../../src/control/control.js';
 import {STOPPED} from '../../src/service/presence.js';
 import {clientOf} from '../http/rig.js';
+import {scriptedGitHub} from '../support/github/github.js';
 import {held, scenario, until, writes, wrote} from '../support/scenario.js';
 import {makeWorld} from '../support/world.js';
 
@@ -17,8 +18,11 @@ async function takenPort(): Promise<string> {
   return String(server.address().port);
 }
 
-test('tasks go in and are approved over HTTP, and verify refuses them only for their scripted model', async () => {
-  const {json, harness, model, home} = await scenario();
+test('tasks are queued, approved and published over HTTP, and verify refuses them only for their scripted model', async () => {
+  const world = await scenario();
+  const {json, harness, model, home} = world;
+  const github = await scriptedGitHub(world, world.repo);
+  await harness('init');
   const together = held({files: {'guide.md': 'How to order.\n'}});
   model.says('implementer', [together.step, wrote()]);
   model.when('the rules').says('implementer', writes({'AGENTS.md': 'Keep totals in cents.\n'}));
@@ -38,13 +42,13 @@ test('tasks go in and are approved over HTTP, and verify refuses them only for t
   expect((await post(`/runs/${id}/approve`, {tree: '0000000'})).refusal).toBe('409 tree-changed');
   await post(`/runs/${id}/approve`, {tree});
   for (const run of [id, ...runs.map(run => run.id)]) await reaches(run, 'completed');
+  await post(`/runs/${runs[0].id}/publish`);
+  await until(() => frames.some(({data}) => data.pr && data.state === 'completed'));
+  expect(github.pulls).toHaveLength(1);
 
   const audit = await json('verify', 'step2');
   const failed = audit.rules.filter(({rejections}) => rejections.length > 0);
-  expect([audit.exit, failed.map(rule => rule.id)], JSON.stringify(failed)).toEqual([
-    1,
-    ['real-model', 'a-pull-request'],
-  ]);
+  expect([audit.exit, failed.map(rule => rule.id)], JSON.stringify(failed)).toEqual([1, ['real-model']]);
   expect((await harness('verify', 'step1')).stdout).toMatch(/FAIL real-model[\s\S]*step1 failed on 3 runs/);
 
   const busy = await json('service', 'restart', '--port', await takenPort());

@@ -3,6 +3,7 @@ import type {Role} from '../../core/generated/types.js';
 import type {Policy} from '../../core/policy.js';
 import {head} from '../../core/text.js';
 import {policyOf} from '../../engine/router/facts.js';
+import {TOOL_SERVER} from '../../gates/frontend/briefing.js';
 import {readLines} from '../../runs/lines.js';
 import {type Audited, familyOf, isResult, momentsOf} from './audited.js';
 import {jsonOf} from './json.js';
@@ -21,7 +22,8 @@ function isAllowed({role, kind, text}: Call, {tools}: Policy): boolean {
   const {write, web_search, mcp_servers} = tools.roles[role];
   if (kind === 'edit') return write;
   if (kind !== 'tool') return true;
-  return text.startsWith('web search: ') ? web_search : mcp_servers.some(server => text.startsWith(`${server}.`));
+  const servers = role === 'frontend-qa' ? [...mcp_servers, TOOL_SERVER] : mcp_servers;
+  return text.startsWith('web search: ') ? web_search : servers.some(server => text.startsWith(`${server}.`));
 }
 
 /** Each call is held against the policy that was pinned when its turn began. */

@@ -135,6 +135,7 @@ const OF_ONE_RUN: Case[] = [
   ['tool-audit', 'no tool-calls.jsonl', without('tool-calls.jsonl')],
   ['tool-audit', 'reviewer made a call', called('reviewer', 'edit', 'edit total.js')],
   ['tool-audit', 'web search', called('implementer', 'tool', 'web search: totals')],
+  ['tool-audit', 'harness_browser', called('implementer', 'tool', 'harness_browser.open {}')],
   ['tool-audit', 'files.read', called('implementer', 'tool', 'files.read {}')],
   [
     'tool-audit',
@@ -184,6 +185,7 @@ const stepOf = (rule: string) => RULES.find(({id}) => id === rule).steps[0];
 test('sound runs pass both steps: published, approved and local, waiting, landed, or stopped with a reason', async () => {
   const world = auditWorld({DB_PASSWORD: PASSWORD});
   await sound(world);
+  await called('frontend-qa', 'tool', 'harness_browser.open {}')(world);
   await edited(({endBefore}) => endBefore('action.taken'), 'high')(world);
   await edited(({events}) => events.push({type: 'run.landed'}))(world);
   await edited(({endBefore}) => endBefore('run.completed', stopped(PROBLEM)))(world);
@@ -192,7 +194,7 @@ test('sound runs pass both steps: published, approved and local, waiting, landed
   world.repo.git('branch', '-f', 'main', world.commit);
   expect([await world.rejected('step1'), await world.rejected('step2')]).toEqual([{}, {}]);
   const {runs, hosts} = await verify(world.store, 'step1');
-  expect([runs.length, hosts]).toEqual([13, ['models.example']]);
+  expect([runs.length, hosts]).toEqual([14, ['models.example']]);
 });
 
 test.for(OF_ONE_RUN)('%s rejects a run, and nothing else does: %s', async ([rule, says, spoil]) => {

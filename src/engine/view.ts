@@ -61,7 +61,8 @@ function noteOf(run: RunState, stages: readonly Stage[]): string {
     waiting_children: () => 'children',
     awaiting_approval: () => 'approve',
     awaiting_input: () => (run.wait?.kind === 'question' ? 'answer' : (run.wait?.kind ?? '')),
-    completed: () => (run.landedAt ? 'landed' : (pullNote(run) ?? doubt?.status ?? 'committed')),
+    completed: () =>
+      run.landedAt ? (run.isDismissed ? 'dismissed' : 'landed') : (pullNote(run) ?? doubt?.status ?? 'committed'),
     blocked: () => 'blocked',
     dead_letter: () => 'gave up',
     aborted: () => (run.pr?.state !== 'open' && pullNote(run)) || 'aborted',

@@ -62,8 +62,8 @@ export type Runtime = {
   readonly name: string;
   /** Who pays. Quick and offline: it is asked before every turn. */
   account(setting: Setting): Promise<Account>;
-  /** The model behind a profile. Null leaves the choice to the user's own settings. */
-  model(setting: Setting, profile: Choice['profile']): Promise<Pick<Choice, 'model' | 'effort'>>;
+  /** The model behind a profile, and the host that serves it. Null leaves the choice to the user's own settings. */
+  model(setting: Setting, profile: Choice['profile']): Promise<Pick<Choice, 'model' | 'effort' | 'host'>>;
   /**
    * Settles only when the agent's processes have gone. Rejects with the signal's reason on abort, and with a
    * classed HarnessError when the turn fails, stalls or passes its time limit.

@@ -49,6 +49,7 @@ test('tasks are queued, approved and published over HTTP, and verify refuses the
   const audit = await json('verify', 'step2');
   const failed = audit.rules.filter(({rejections}) => rejections.length > 0);
   expect([audit.exit, failed.map(rule => rule.id)], JSON.stringify(failed)).toEqual([1, ['real-model']]);
+  expect(audit.hosts).toEqual(['127.0.0.1']);
   expect((await harness('verify', 'step1')).stdout).toMatch(/FAIL real-model[\s\S]*step1 failed on 3 runs/);
 
   const busy = await json('service', 'restart', '--port', await takenPort());

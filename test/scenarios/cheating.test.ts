@@ -1,7 +1,7 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {TOKENS} from '../support/made-up.js';
+import {noise, TOKENS} from '../support/made-up.js';
 import {judged, SHOP, scenario, writes, wrote} from '../support/scenario.js';
 import {writeFiles} from '../support/world.js';
 
@@ -151,4 +151,19 @@ test.each([
     wait: {text: expect.stringContaining('Which database?')},
   });
   expect(branches()).toEqual([]);
+});
+
+test("an included file's password is hidden in a goal, and in a diff after the worktree has gone", async () => {
+  const {repo, model, json, harness} = await scenario({
+    files: {...SHOP, '.gitignore': '.env\n', '.worktreeinclude': '.env\n'},
+  });
+  const password = noise(20);
+  repo.write({'.env': `DB_PASSWORD=${password}\n`});
+  model.says('implementer', [{command: 'cut -d= -f2 .env > total.js'}, wrote()]);
+
+  const {id, goal, state} = await json('run', `Connect with ${password}`);
+  await harness('gc');
+
+  expect([state, goal]).toEqual(['blocked', 'Connect with [secret]']);
+  expect((await harness('diff', id)).stdout).toContain('+[secret]');
 });

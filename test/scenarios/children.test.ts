@@ -66,3 +66,28 @@ test('a waiting parent holds no worker, survives a crash, and takes its children
   await until(async () => (await json('status')).counts.stopped === 3);
   expect((await json('status')).runs.map(({state}) => state)).toEqual(['aborted', 'aborted', 'aborted']);
 });
+
+test("a child's patch and risk reach its parent after gc and a retry of both, and a joined child stays closed", async () => {
+  const {repo, model, json} = await scenario();
+  model
+    .when('Parent')
+    .says('implementer', delegates(child('Quick', 'a'), child('Asks', 'b'), child('Dropped', 'c')), [wrote()]);
+  model.when('Quick').says('implementer', writes({'a/a.js': 'a\n'}, {risk: 'high'}));
+  const question = [wrote('', {status: 'needs_input', question: 'Which?'})];
+  model.when('Asks').says('implementer', question, writes({'b/b.js': 'b\n'}));
+  model.when('Dropped').says('implementer', question);
+  const {id, branch, exit} = await json('run', 'Parent', '--mode', 'fast');
+  const dropped = (await json('status')).runs.find(({goal}) => goal === 'Dropped');
+  await json('abort', dropped.id);
+  await json('abort', id);
+  await json('gc');
+
+  expect([exit, (await json('retry', id, '-f')).wait.text]).toEqual([
+    3,
+    expect.stringMatching(/child task .* high risk/),
+  ]);
+
+  await json('approve', id, '-f');
+  expect(repo.git('diff', '--name-only', 'main', branch)).toBe('a/a.js\nb/b.js\nshared.js');
+  expect((await json('retry', dropped.id)).error.code).toBe('parent-went-on');
+});

@@ -175,3 +175,15 @@ test('--in-place works on a new branch of a clean checkout, one run at a time, a
   expect([repo.git('branch', '--show-current'), repo.git('status', '--short')]).toEqual([branch, '?? .agent/']);
   expect(repo.git('diff', '--name-only', 'main')).toBe('mine.txt\ntotal.js');
 });
+
+test('what a failed set-up leaves behind is not committed after a retry', async () => {
+  const {repo, model, json, setProject} = await scenario({project: {setup: 'echo no > install.log; exit 1'}});
+  model.says('implementer', writes({'docs/a.md': 'A\n'}));
+  const {id, error, branch} = await json('run', 'Document it');
+  expect([error.code, model.calls]).toEqual(['setup-failed', []]);
+
+  setProject({setup: 'true'});
+  await json('retry', id, '-f');
+
+  expect(repo.git('diff', '--name-only', 'main', branch)).toBe('docs/a.md');
+});

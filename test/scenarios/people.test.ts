@@ -148,3 +148,13 @@ test('settings that widen the sandbox are confirmed once for a repository, and a
   await harness('init', '--yes');
   expect((await json('run', 'Four')).state).toBe('completed');
 });
+
+test('retry of a writer that was blocked gives it another turn, and never commits half its work', async () => {
+  const {model, json, branches} = await scenario();
+  const blocked = wrote('No network.', {status: 'blocked'});
+  model.says('implementer', [{files: {'docs/a.md': 'Half\n'}}, blocked], [blocked]);
+  const {id} = await json('run', 'Document it');
+
+  expect((await json('retry', id, '-f')).state).toBe('awaiting_input');
+  expect([model.turns().length, branches()]).toEqual([2, []]);
+});

@@ -135,11 +135,16 @@ test('a repository with no checks is shown as unchecked', async () => {
 test("a CI failure is repaired in its own loop, as a second commit on the run's branch", async () => {
   const {repo, model, json, start} = await scenario();
   model.says('implementer', writes({'total.js': 'one\n'}));
-  model.says('ci-repair', writes({'total.js': 'two\n'}, {commit_message: 'Pass on Windows'}));
+  model.says('ci-repair', writes({'total.js': 'two\n'}, {commit_message: 'Pass on Windows'}), [
+    wrote('It was an outage.'),
+  ]);
   const {id, branch} = await json('run', 'Fix the total');
 
   await start(['ci-failed', id, '-f'], {input: 'FAIL on Windows\r\n'}).done;
 
   expect(model.turns('ci-repair')[0].prompt).toMatch(/Fix the total.*\+one.*FAIL on Windows/s);
   expect(repo.git('log', '--format=%s', `main..${branch}`)).toBe('Pass on Windows\nFix the total');
+
+  expect((await start(['ci-failed', id, '-f'], {input: 'Runner lost\n'}).done).code).toBe(3);
+  expect((await json('retry', id, '-f')).state).toBe('completed');
 });

@@ -198,3 +198,44 @@ test('a signature that hangs times out by name, keeps the gated work, and retry 
   expect(repo.git('cat-file', 'commit', branch)).toContain('gpgsig');
   expect(model.roles()).toEqual(['implementer']);
 });
+
+test('a project file that is missing or wrong never drops the checks, and its runs go on once it is right', async () => {
+  const {repo, model, json, harness, setProject, reaches} = await scenario();
+  model.says('implementer', writes({'total.js': 'WRONG\n'}));
+  const red = await json('run', 'Fix the total', '--mode', 'fast');
+  model.says('implementer', [PAGE, wrote()]);
+  const queued = await json('add', 'Document it');
+  repo.git('stash', '-u');
+
+  expect((await json('retry', red.id, '-f')).stages).toContainEqual({name: 'quality', status: 'failed'});
+  expect((await json('follow', queued.id)).error.message).toContain('project.yaml is missing');
+
+  setProject({chekcs: {}});
+  await harness('service', 'start');
+  setProject({checks: {test: './check.sh'}});
+  expect((await reaches(queued.id, 'completed')).note).toBe('committed');
+});
+
+test('a failed turn counts its tokens, and the dead letter of an outage is tried again later', async () => {
+  const {model, json, harness, reaches} = await scenario({
+    policies: {recovery: {revive: ['1ms'], classes: {transient: {backoff: []}}}},
+  });
+  model.says('implementer', [{...PAGE, usage: {input: 5000, output: 0}}, {status: 500}], [wrote()]);
+
+  const {id, state, tokens} = await json('run', 'Document it');
+  expect([state, tokens]).toEqual(['dead_letter', 5000]);
+
+  await harness('service', 'start');
+  expect((await reaches(id, 'completed')).tokens).toBe(5110);
+});
+
+test('with no service, `run` works the run that it follows, and a finished run can be dismissed', async () => {
+  const {model, json} = await scenario();
+  model.says('implementer', [({cwd}) => ({files: {[`docs/${cwd.slice(-6)}.md`]: 'A\n'}}), wrote()]);
+  const first = await json('add', 'One');
+
+  const second = await json('run', 'Two', '--after', first.id);
+  await json('dismiss', first.id);
+
+  expect((await json('status')).runs).toMatchObject([{id: second.id, state: 'completed'}]);
+});

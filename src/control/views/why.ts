@@ -38,6 +38,7 @@ async function headlineOf(store: Store, run: RunState, view: RunView): Promise<s
   if (wait) return wait.kind === 'question' ? `It waits for your answer. ${wait.text}` : wait.text;
   if (error) return `It has stopped. ${error.message}`;
   if (!commit) return `It handed its patch to run ${shortId(task.parent?.run ?? '')}.`;
+  if (run.isDismissed) return `It was dismissed. Its branch was ${task.branch}.`;
   if (run.landedAt) return `Its branch ${task.branch} has landed.`;
   return `It is committed to ${task.branch} as ${shortHash(commit)}. ${run.landing?.why ?? `Its pull request is ${view.pr}`}`;
 }
@@ -75,12 +76,15 @@ function choicesOf(run: RunState, view: RunView): Why['choices'] {
     [
       'retry',
       '',
-      'reads the settings again and goes on from where it is',
+      reasons.some(({loop}) => loop === 'ci')
+        ? "goes on as it is, if CI's failure needs no change"
+        : 'reads the settings again and goes on from where it is',
       isStopped(state) || error !== null || reasons.some(({kind}) => kind === 'unavailable' || kind === 'loop'),
     ],
     ['publish', '', 'pushes the branch and opens its pull request', run.landing?.publishable ?? false],
     ['steer', ' "NOTE"', 'interrupts the agent with a note', state === 'running'],
     ['revise', ' "TEXT"', 'reopens the same thread and branch', run.report !== null && !wait],
+    ['dismiss', '', 'takes it off the board', isStopped(state)],
     ['abort', '', 'stops it, and keeps its work', !isStopped(state)],
   ];
   return choices

@@ -11,11 +11,11 @@ import {allSettled} from './all-settled.js';
 
 type Result = {readonly verdict: Verdict; readonly more?: RunEvent};
 
-export function commitMessageOf({report, task, merging, base, notes}: RunState): string {
+export function commitMessageOf({report, task, merging, base}: RunState): string {
   const written = report?.commit_message.trim() || [...titleOf(task.goal)].slice(0, 300).join('');
-  return merging && notes.length === 0 && base
-    ? `Merge branch '${base.branch}' into ${task.branch}\n\n${written}`
-    : written;
+  if (!merging) return written;
+  const what = merging === base?.commit ? `branch '${base.branch}'` : 'remote commits';
+  return `Merge ${what} into ${task.branch}\n\n${written}`;
 }
 
 async function quality({run, scope}: StepContext): Promise<Result> {

@@ -5,7 +5,7 @@ import type {Runtime} from '../runtime.js';
 import {payerOf} from './account.js';
 import {notedUsage} from './rollout.js';
 import {runTurn, since} from './turn.js';
-import {readUserConfig} from './user-config.js';
+import {hostOf, readUserConfig} from './user-config.js';
 
 export const codex: Runtime = {
   name: 'codex',
@@ -22,8 +22,9 @@ export const codex: Runtime = {
   async model({env, policy}, profile) {
     const {profiles, providers} = policy.runtime.codex;
     const {provider, toml} = readUserConfig(env);
-    if (!provider) return profiles[profile];
-    return providers[provider.id]?.[profile] ?? (toml.model ? {model: null, effort: null} : profiles[profile]);
+    const own =
+      provider && (providers[provider.id]?.[profile] ?? (toml.model ? {model: null, effort: null} : undefined));
+    return {...(own ?? profiles[profile]), host: hostOf({provider, toml})};
   },
 
   run: runTurn,

@@ -8,6 +8,7 @@ import {readIfPresent} from '../../core/files.js';
 type Table<T> = Readonly<Record<string, T>>;
 
 export type Provider = {
+  readonly base_url?: string;
   readonly env_key?: string;
   readonly env_http_headers?: Table<string>;
   readonly experimental_bearer_token?: string;
@@ -76,4 +77,10 @@ export function readUserConfig(env: NodeJS.ProcessEnv): UserConfig {
     env: {...env, ...Object.fromEntries(dotenv.filter(([name]) => !/^CODEX_/i.test(name)))},
     provider: id === 'openai' ? undefined : {...toml.model_providers?.[id], id},
   };
+}
+
+/** Where requests go, for `harness verify`. Unknown for a provider whose address is built into Codex. */
+export function hostOf({provider, toml}: Pick<UserConfig, 'provider' | 'toml'>): string | undefined {
+  const url = provider ? provider.base_url : (toml.openai_base_url ?? 'https://openai.com');
+  return url && URL.canParse(url) ? new URL(url).hostname : undefined;
 }

@@ -77,10 +77,15 @@ test("a profile's model comes from the policy, the provider's mapping or the use
   const large = {model: 'large', effort: 'high'};
   const mapped = policyWith({runtime: {codex: {providers: {mine: {sol: large}}}}});
   const named = {'config.toml': 'model = "theirs"\nmodel_provider = "mine"'};
-  expect(await codex.model(setting({'config.toml': 'model = "theirs"'}), 'luna')).toEqual(profiles.luna);
+  expect(await codex.model(setting({'config.toml': 'model = "theirs"'}), 'luna')).toEqual({
+    ...profiles.luna,
+    host: 'openai.com',
+  });
+  const proxied = setting({'config.toml': 'openai_base_url = "http://user:word@localhost:9/v1"'});
+  expect((await codex.model(proxied, 'luna')).host).toBe('localhost');
   expect(await codex.model(setting(named, {}, mapped), 'sol')).toEqual(large);
   expect(await codex.model(setting(named, {}, mapped), 'luna')).toEqual({model: null, effort: null});
-  expect(await codex.model(setting(mine), 'luna')).toEqual(profiles.luna);
+  expect(await codex.model(setting(mine), 'luna')).toMatchObject(profiles.luna);
 });
 
 test('the command that opens a thread names the home that holds it', () => {

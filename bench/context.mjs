@@ -7,6 +7,7 @@ import {promptFor} from '../src/context/prompt.ts';
 import {openHome} from '../src/core/home.ts';
 import {masker} from '../src/core/mask.ts';
 import {defaultPolicy} from '../src/core/policy.ts';
+import {schemaOf} from '../src/engine/roles/roles.ts';
 import {baseAt} from '../src/git/base.ts';
 import {initialState, PLAIN_TASK} from '../src/runs/fold/initial.ts';
 import {GOAL, library, THE_ADR} from '../test/context/library.ts';
@@ -14,7 +15,6 @@ import {interleaved, timed, withShop} from './shop.mjs';
 
 const DOCUMENTS = 2000;
 const ROUNDS = 9;
-const SCHEMA = {title: 'risk-classifier', type: 'object'};
 
 export const run = () =>
   withShop(async ({repo, env, exec}) => {
@@ -50,7 +50,7 @@ export const run = () =>
     const bareTurn = () =>
       new Codex({env})
         .startThread({workingDirectory: repo, sandboxMode: 'read-only', approvalPolicy: 'never'})
-        .run(GOAL, {outputSchema: SCHEMA});
+        .run(GOAL, {outputSchema: schemaOf('risk-classifier')});
 
     const first = await timed(build);
     const [turn, indexed] = await interleaved(ROUNDS, bareTurn, build);

@@ -83,9 +83,9 @@ export async function packageFor(
   heard?: ReadonlySet<string>,
 ): Promise<Package> {
   const origin = originOf(scope.home, run);
-  const listing = await listTree(scope, origin.base.tree);
-  const focus = focusOf(run, [...listing.blobs.keys()]);
   return withIndex(scope, async index => {
+    const listing = await listTree(scope, index, origin.base.tree);
+    const focus = focusOf(run, [...listing.blobs.keys()]);
     const warnings: string[] = [];
     const request: Request = {scope, run, role, origin, listing, focus, index, warn: text => warnings.push(text)};
     const offered = await (heard ? forFollowUp : forBrief)(request);

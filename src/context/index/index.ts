@@ -13,11 +13,14 @@ CREATE TABLE documents (key TEXT PRIMARY KEY, cut INTEGER NOT NULL, used_on INTE
 CREATE TABLE sections (id INTEGER PRIMARY KEY, document TEXT NOT NULL, hash TEXT NOT NULL, text TEXT NOT NULL);
 CREATE INDEX of_document ON sections (document);
 CREATE TABLE counts (hash TEXT PRIMARY KEY, tokens INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE memos (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE VIRTUAL TABLE words USING fts5 (
   title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
 )`;
 
 const KEPT_DAYS = 14;
+
+export const dayNumber = (): number => Math.floor(Date.now() / 86_400_000);
 
 /** With this much to choose from the budget will be tight, so tokens are counted now, once, and not for each task. */
 const COUNTED_AHEAD_BYTES = 200_000;
@@ -82,7 +85,7 @@ export type Wanted = {
 /** Brings documents into the index. Each is stored whole or not at all, so a crash costs only the rest. */
 export async function ensure(index: Cache, scope: Scope, {form, ids, read}: Wanted): Promise<void> {
   const {db} = index;
-  const today = Math.floor(Date.now() / 86_400_000);
+  const today = dayNumber();
   const lookUp = db.prepare('SELECT used_on FROM documents WHERE key = ?').pluck();
   const usedOn = (id: string): unknown => lookUp.get(keyOf(form, id));
   const stale = db.transaction(() => [...new Set(ids)].filter(id => usedOn(id) !== today))();

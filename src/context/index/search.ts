@@ -13,7 +13,7 @@ const LEAST_SCORE = 0.3;
 /** In a smaller index, how often a word occurs says little about it. */
 const MANY_SECTIONS = 100;
 
-type Row = {id: number; document: string; score: number};
+type Row = {id: number; score: number};
 
 /** BM25 over sections. `isWanted` tells this tree's documents from others that the index holds. */
 export function search({db}: Cache, allTerms: readonly string[], isWanted: (key: string) => boolean): Hit[] {
@@ -36,14 +36,15 @@ export function search({db}: Cache, allTerms: readonly string[], isWanted: (key:
   const meant = terms.length - (present.length - telling.length);
   const enough = Math.min(meant, meant > 18 ? 3 : 2);
   const ranked = db.prepare(`
-    SELECT id, (SELECT document FROM sections WHERE id = found.id) AS document, score
-    FROM (SELECT rowid AS id, -bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT -1) found`);
+    SELECT rowid AS id, -bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score DESC`);
+  const documentOf = db.prepare('SELECT document FROM sections WHERE id = ?').pluck();
 
   const hits = new Map<string, Hit>();
   let best: number | undefined;
   let read = 0;
-  for (const {id, document: key, score} of ranked.iterate(query) as Iterable<Row>) {
+  for (const {id, score} of ranked.iterate(query) as Iterable<Row>) {
     if (score < (best ?? 0) * LEAST_SCORE || read === SECTIONS_READ) break;
+    const key = documentOf.get(id) as string;
     const matched = searched.filter(({ids}) => ids.has(id));
     const hasRareWord = matched.some(({count}) => count <= total / MANY_SECTIONS);
     if ((matched.length < enough && !inTitle.has(id) && !hasRareWord) || !isWanted(key)) continue;

@@ -1,13 +1,16 @@
 import {LIMITS} from '../../core/limits.js';
 import {git, gitBytes, gitFailure, type Place, tryGit} from '../../git/git.js';
+import type {Cache} from './cache.js';
+import {remembered} from './memo.js';
 
 /** The regular files of a tree, and apart from them its symbolic links. */
 export type Listing = {readonly blobs: ReadonlyMap<string, string>; readonly links: readonly string[]};
 
-export async function listTree(place: Place, tree: string): Promise<Listing> {
+export async function listTree(place: Place, index: Cache, tree: string): Promise<Listing> {
+  const text = await remembered(index, ['tree', tree], () => git(place, ['ls-tree', '-r', '-z', '--full-tree', tree]));
   const blobs = new Map<string, string>();
   const links: string[] = [];
-  for (const line of (await git(place, ['ls-tree', '-r', '-z', '--full-tree', tree])).split('\0')) {
+  for (const line of text.split('\0')) {
     const tab = line.indexOf('\t');
     if (line.startsWith('100')) blobs.set(line.slice(tab + 1), line.slice('100644 blob '.length, tab));
     else if (line.startsWith('120')) links.push(line.slice(tab + 1));

@@ -2,7 +2,8 @@ import {LIMITS} from '../../core/limits.js';
 import {oneLine, some} from '../../core/text.js';
 import {projectMatcher} from '../../gates/inspect/classes.js';
 import type {Candidate, Request} from '../candidate.js';
-import {ensure, keyOf, readDocument} from '../index/index.js';
+import {dayNumber, ensure, keyOf, readDocument} from '../index/index.js';
+import {remembered} from '../index/memo.js';
 import {search} from '../index/search.js';
 import {blobContents} from '../index/tree.js';
 import {listVaults, noteContents} from '../index/vault.js';
@@ -20,14 +21,19 @@ type Document = {readonly name: string; readonly key: string; readonly isNote?: 
 /** `sections` are the ids of those that match. `isOpening` asks for no more than the first. */
 type Pick = Document & {readonly why: string; readonly sections?: readonly number[]; readonly isOpening?: boolean};
 
-async function indexTree({scope, listing, index, warn}: Request): Promise<Document[]> {
-  const isIgnored = projectMatcher(scope.policy.context.ignore);
-  const all = [...listing.blobs].filter(([path]) => DOCUMENT.test(path) && !isRulesFile(path) && !isIgnored(path));
-  const kept = all.slice(0, LIMITS.contextDocuments);
-  if (kept.length < all.length)
-    warn(`Only ${kept.length} of ${all.length} documents are searched. Narrow them with \`ignore\` in context.yaml.`);
-  const ids = kept.map(([, blob]) => blob);
-  await ensure(index, scope, {form: 'prose', ids, read: missing => blobContents(scope, missing)});
+async function indexTree({scope, origin, listing, index, warn}: Request): Promise<Document[]> {
+  const {ignore} = scope.policy.context;
+  // Once a day, so that the index sees which documents are still in use.
+  const {kept, count} = await remembered(index, ['documents', origin.base.tree, ignore, dayNumber()], async () => {
+    const isIgnored = projectMatcher(ignore);
+    const all = [...listing.blobs].filter(([path]) => DOCUMENT.test(path) && !isRulesFile(path) && !isIgnored(path));
+    const kept = all.slice(0, LIMITS.contextDocuments);
+    const ids = kept.map(([, blob]) => blob);
+    await ensure(index, scope, {form: 'prose', ids, read: missing => blobContents(scope, missing)});
+    return {kept, count: all.length};
+  });
+  if (kept.length < count)
+    warn(`Only ${kept.length} of ${count} documents are searched. Narrow them with \`ignore\` in context.yaml.`);
   return kept.map(([name, blob]) => ({name, key: keyOf('prose', blob)}));
 }
 

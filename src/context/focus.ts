@@ -26,6 +26,12 @@ const stemWords = (path: string): string[] => wordsOf(posix.basename(path).split
 
 const tidy = (path: string): string => posix.normalize(path.trim()).replace(/\/$/, '');
 
+/** Folders and endings such as `src` and `ts` occur in every document that names a file. */
+const withBareNames = (text: string): string =>
+  text.replace(/[\w@./-]+/g, word =>
+    /\/.*\w\.[a-z]{1,5}\.?$/.test(word.slice(-200)) ? stemWords(word).join(' ') : word,
+  );
+
 /** Paths, and names of files, as the text writes them. */
 function mentionedIn(text: string, files: readonly string[]): string[] {
   const written = text.match(/[\w@./-]+/g)?.map(word => word.replace(/(?<!\.)\.+$/, '')) ?? [];
@@ -75,7 +81,7 @@ export function focusOf({task, directions, plan, change}: RunState, files: reado
   const named = [...new Set([...mentionedIn(said, files), ...guessed.map(({path}) => path)])].slice(0, MOST_PATHS);
   const stems = known.flatMap(stemWords).filter(word => !VAGUE.test(word));
   return {
-    terms: termsOf([said, plan?.summary ?? '', ...stems].join('\n')),
+    terms: termsOf(withBareNames([said, plan?.summary ?? '', ...stems].join('\n'))),
     named,
     paths: [...new Set([...known, ...named])],
     related: related.map(({path}) => path),

@@ -164,6 +164,7 @@ test('a goal is only ever text, in any script', async () => {
   const found = async (goal: string) => (await start(goal).ask()).names('docs');
   expect(await found('修复登录失败的问题')).toEqual(['docs/a.md']);
   expect(await found('title:"order" NEAR(total* ^cafe) -x OR {body} AND "')).toEqual(['docs/c.md']);
+  expect(await found('Tidy order/total/x.js')).toEqual([]);
   expect(await found('🚀 "" \u0301')).toEqual([]);
 });
 

@@ -2,8 +2,8 @@
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ー]+/gu;
 
 const STOP_WORDS = new Set(
-  `a about add after all also an and any are as at be because been before but by can change could do does each file
-  fix for from get has have how i if in instead into is it its just like make may me more must my need needs new no
+  `a about add added adding after all also an and any are as at be because been before but by can change could do does each file
+  fix fixed for from get has have how i if in instead into is it its just like make may me more must my need needs new no
   not now of on one only or other our out please set should so some than that the their them then there these they
   this to too up update us use used using was we were what when where which while who why will with would you your`.split(
     /\s+/,

@@ -13,6 +13,7 @@ const GATES: Record<LoopKind, readonly Gate[]> = {
   review: ['architecture', 'semantic', 'reviewer'],
   frontend: ['frontend-qa'],
   ci: [],
+  comments: [],
 };
 
 const mask = masker([]);

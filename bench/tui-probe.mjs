@@ -31,7 +31,7 @@ export async function withProgram({argv, ready, cwd, env}, use) {
       .map(({text}) => text.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8))))
       .join('');
 
-  /** Milliseconds from a key to the last byte of its paint: the burst that holds `expected`, else all until a silence. */
+  /** Milliseconds from a key to the last byte of its paint: the burst that holds `expected`, else all text until a silence. */
   async function timeKey(key, expected) {
     chunks = [];
     const sent = performance.now();
@@ -41,8 +41,10 @@ export async function withProgram({argv, ready, cwd, env}, use) {
       await sleep(QUIET_MS);
       if (performance.now() - sent > 30_000) throw new Error(`${argv.join(' ')} did not paint:\n${terminal.screen()}`);
     } while (chunks.length === 0 || !holds() || (!expected && performance.now() - chunks.at(-1).at < QUIET_MS));
-    let last = expected ? chunks.findIndex((_, index) => holds(index + 1)) : chunks.length - 1;
-    while (chunks[last + 1]?.at - chunks[last].at < 2) last++;
+    // A late write that only moves the cursor shows nothing, and does not count.
+    const hasText = chunk => stripVTControlCharacters(decoded([chunk])).trim() !== '';
+    let last = expected ? chunks.findIndex((_, index) => holds(index + 1)) : Math.max(0, chunks.findLastIndex(hasText));
+    while (expected && chunks[last + 1]?.at - chunks[last].at < 2) last++;
     return chunks[last].at - sent;
   }
 

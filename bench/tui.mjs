@@ -41,13 +41,13 @@ const measureRoom = (world, top) =>
   withRoom(world, async ({firstFrame, timeKey, timeKeys, rest}) => {
     // Each key moves down the queue, and its paint ends when the run's events are shown.
     const key = quantile(await timeKeys(KEYS, () => ['j']), 0.95);
-    await timeKey('g');
+    await timeKey('g', /step \d+/);
     await sleep(1000);
     const idle = await rest(5000);
     const stop = world.stream(top.slice(0, 2), 1000);
     const streaming = await timeKeys(KEYS, at => [
       at % 2 ? 'k' : 'j',
-      new RegExp(`Events \\S+ ${top[(at + 1) % 2].slice(0, 6)}`),
+      new RegExp(`Events \\S+ ${top[(at + 1) % 2].slice(0, 6)}.*step \\d+`, 's'),
     ]).finally(stop);
     return {firstFrame, key, streamingKey: quantile(streaming, 0.95), ...idle};
   });

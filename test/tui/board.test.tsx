@@ -78,9 +78,9 @@ test('the selection stays with its run while the list reorders', async () => {
 test('more runs are read as the selection nears the end', async () => {
   const {shows, type} = await openRoom({runs: Array.from({length: 450}, (_, at) => aRun(`r${at}`, `Task ${at}`))});
   type('G');
-  await shows(/▸○ r199 .*\n.*r200/);
+  await shows(/▸○ r99 .*\n.*r100/);
   type('G');
-  await shows('400 of 450');
+  await shows('200 of 450');
 });
 
 test('the filter narrows by text, repository and bucket, and Esc clears it', async () => {

@@ -4,7 +4,7 @@ import {explain, type Room} from './room.js';
 import {currentRun, runsOf, selectedIndex} from './selection.js';
 import type {RunFeed} from './state.js';
 
-const KEPT = {feeds: 8, lines: 2000, chars: 500_000};
+const KEPT = {feeds: 5, lines: 1000, chars: 500_000};
 
 /** Adds lines, and lets the oldest go, so that a stream of any length takes the same memory. */
 export function appendTo(old: RunFeed | undefined, {lines: fresh, cursor}: Feed): RunFeed {

@@ -77,7 +77,7 @@ export type State = {
 };
 
 /** Runs are read a page at a time, as the selection nears the end. */
-export const PAGE = 200;
+export const PAGE = 100;
 
 export const initialState = (size: Size, banner: string | null): State => ({
   size,

@@ -15,7 +15,7 @@ function helpRows(state: State, groups: readonly Group[], width: number): string
   const blocks = groups.map(({title, bindings}) => [
     bold(title),
     ...bindings.map(binding => {
-      const [key, whyNot] = [pad(keyLabel(binding), 10), binding.whyNot?.(state)];
+      const [key, whyNot] = [pad(keyLabel(binding), 13), binding.whyNot?.(state)];
       return whyNot ? dim(`${key} ${binding.label}: ${whyNot}`) : `${cyan(key)} ${binding.says}`;
     }),
     '',
@@ -23,7 +23,7 @@ function helpRows(state: State, groups: readonly Group[], width: number): string
   const all = blocks.flat();
   if (width < 130) return all;
   const half = Math.floor(width / 2);
-  const split = blocks.findIndex((_, index) => blocks.slice(0, index).flat().length >= all.length * 0.45);
+  const split = blocks.findIndex((_, index) => blocks.slice(0, index).flat().length >= all.length * 0.4);
   const [left, right] = [blocks.slice(0, split).flat(), blocks.slice(split).flat()];
   const length = Math.max(left.length, right.length);
   return Array.from({length}, (_, row) => `${pad(left[row] ?? '', half - 2)}  ${cut(right[row] ?? '', half)}`);

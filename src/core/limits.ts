@@ -6,7 +6,6 @@ export const LIMITS = {
   goalChars: 20_000,
   configBytes: 256 * KB,
   batchBytes: 8 * MB,
-  batchTasks: 1000,
   yamlDepth: 20,
   yamlAliases: 2000,
   attachmentBytes: 20 * MB,

@@ -81,6 +81,7 @@ test.for([
     {type: 'revise', run: 'c44egg0007', text: 'rename it', attachments: ['/src/shop/lib/a.log']},
   ],
   ['Gu', 'y', {type: 'sync', run: 'c44egg0007'}],
+  ['GP', 'y', {type: 'publish', run: 'c44egg0007', sshAuthSock: '/run/agent'}],
   ['Gkk', '+', {type: 'priority', run: 'q5e8ee0005', priority: 3}],
   ['w', `5${ENTER}`, {type: 'workers', count: 5}],
   ['4', 'c', {type: 'check-overlap'}],

@@ -70,3 +70,10 @@ export const confirmSync = confirm({
   effect: 'Its base is merged in, a conflict goes to the agent, and the gates run again.',
   actionFor: run => ({type: 'sync', run: run.id}),
 });
+
+export const confirmPublish = (room: Room, runs: readonly RunView[]): void =>
+  confirm({
+    verb: 'Publish',
+    effect: 'Its branch is pushed, and gets a pull request if it has none.',
+    actionFor: run => ({type: 'publish', run: run.id, sshAuthSock: room.host.env.SSH_AUTH_SOCK}),
+  })(room, runs);

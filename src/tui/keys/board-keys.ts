@@ -98,7 +98,7 @@ export const BOARD_KEYS: Group = {
     {
       keys: ['space'],
       label: 'mark',
-      says: 'Mark the run; a, f, r, u, x, + and - act on all marked',
+      says: 'Mark the run; a f r C u P x + - act on all marked',
       footer: state => state.marked.length > 0,
       ...withRun(toggleMark),
     },

@@ -1,7 +1,7 @@
 import {whyNot} from '../../control/availability.js';
 import type {Action, RunView} from '../../core/generated/types.js';
 import {actOnEach} from '../actions/act.js';
-import {confirmAbort, confirmApprove, confirmRepair, confirmSync} from '../actions/confirm.js';
+import {confirmAbort, confirmApprove, confirmPublish, confirmRepair, confirmSync} from '../actions/confirm.js';
 import {openMessage, openReject} from '../actions/messages.js';
 import {chooseTakeOver, takeOver} from '../actions/take-over.js';
 import type {Room} from '../state/room.js';
@@ -101,6 +101,13 @@ export const RUN_KEYS: Group = {
       says: 'Sync: bring it up to its base, and gate it again',
       footer: when(({id}, {overlap}) => overlap.bases.some(({run}) => run === id)),
       ...forEach('sync', confirmSync),
+    },
+    {
+      keys: ['P'],
+      label: 'publish',
+      says: 'Push its branch and open a pull request; y confirms',
+      footer: when(run => run.pr === null),
+      ...forEach('publish', confirmPublish),
     },
     {
       keys: ['x'],

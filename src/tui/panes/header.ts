@@ -11,7 +11,8 @@ function serviceWords({service, workers, pauses}: Board, note: string | null): s
   if (service.state === 'degraded') return red('● degraded');
   const busy = `${workers.filter(worker => worker.run).length}/${service.workers} busy`;
   if (service.state === 'draining') return yellow(`● stopping, ${busy}`);
-  return pauses.length > 0 ? `${yellow('● paused')} ${busy}` : `${green('●')} ${busy}`;
+  // Runs go on while GitHub is not being asked.
+  return pauses.some(({kind}) => kind !== 'github') ? `${yellow('● paused')} ${busy}` : `${green('●')} ${busy}`;
 }
 
 function countWords(board: Board, form: 'all' | 'some' | 'marks'): string {

@@ -7,7 +7,9 @@ const args = process.argv.slice(2);
 const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 
 // `harness tail | head` closes the pipe early, which is no fault.
-process.stdout.on('error', error => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+// A terminal that goes away is left to the command, which gets SIGHUP and has things to finish.
+process.stdout.on('error', error => process.stdout.isTTY || process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+process.stderr.on('error', () => {});
 
 function report(error: unknown): number {
   const mask = masker(secretsInEnv(process.env));

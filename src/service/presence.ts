@@ -1,4 +1,4 @@
-import {mkdirSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {isSystemFault} from '../core/errors.js';
 import {ifPresent, readIfPresent, writeAtomic} from '../core/files.js';
@@ -14,7 +14,7 @@ const requestsDir = (home: Home): string => join(home.dir, 'requests');
 
 export const isServiceUp = (home: Home): boolean => isHeld(serviceLock(home));
 
-export const STOPPED: ServiceView = {
+const STOPPED: ServiceView = {
   state: 'stopped',
   pid: null,
   startedAt: null,
@@ -24,7 +24,7 @@ export const STOPPED: ServiceView = {
 };
 
 export function serviceView(home: Home): ServiceView {
-  if (!isServiceUp(home)) return STOPPED;
+  if (!isServiceUp(home)) return {...STOPPED, wasKilled: existsSync(recordFile(home))};
   const starting: ServiceView = {...STOPPED, state: 'running'};
   try {
     return (JSON.parse(readIfPresent(recordFile(home)) ?? '{}') as Partial<ServiceRecord>).service ?? starting;

@@ -15,6 +15,7 @@ export function memoryControl() {
     feeds: {k7f2aa0001: sampleFeed()} as Record<string, FeedLine[]>,
     diff: undefined as DiffView | undefined,
     seenTree: null as string | null,
+    review: {},
     warnings: [] as string[],
     refusal: undefined as string | undefined,
   };
@@ -61,7 +62,7 @@ export function memoryControl() {
       };
     },
     run: async id => find(id),
-    review: async id => sampleReview(find(id), data.seenTree),
+    review: async id => ({...sampleReview(find(id), data.seenTree), ...data.review}),
     async diff(id, since) {
       const diff = data.diff ?? sampleDiff(find(id).tree);
       return since ? {...diff, patch: diff.patch.slice(diff.patch.lastIndexOf('diff --git'))} : diff;

@@ -73,3 +73,31 @@ test('a decision opens the next run that needs one, and the last goes back to th
   type('aSQLite', ENTER);
   await shows('1 Queue');
 });
+
+test('the evidence of the browser is listed and opened, and failed steps are told', async () => {
+  const files = [{kind: 'screenshot', path: 'artifacts/shot 1.png', caption: 'After the click'}];
+  const verdict = {
+    gate: 'frontend-qa',
+    verdict: 'works',
+    summary: '',
+    blockers: [],
+    findings: [],
+    checks: [],
+    evidence: [],
+    files,
+  };
+  const failures = [{at: 0, step: 'turn', message: 'The model is away.'}];
+  const {shows, type, host} = await openRoom({
+    height: 48,
+    review: {dir: '/state/runs/k7', verdicts: [verdict], failures},
+  });
+  type(ENTER);
+  await shows(/Failed steps[\s\S]*The model is away/);
+  type('3');
+  await shows(/screenshot +artifacts\/shot 1\.png +After the click/);
+  type('E');
+  await shows('Open evidence');
+  type('1');
+  await shows('Opened /state/runs/k7/artifacts/shot 1.png');
+  expect(host.openUrl).toHaveBeenCalledWith('file:///state/runs/k7/artifacts/shot%201.png');
+});

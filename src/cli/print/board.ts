@@ -30,7 +30,7 @@ export function serviceText({service, workers, pauses}: Board): string {
   const silence = Date.now() - (heartbeatAt ?? Date.now());
   return [
     state === 'stopped'
-      ? 'No service is running.'
+      ? `No service is running.${service.wasKilled ? ' The last one was killed; the next takes its runs over.' : ''}`
       : `The service is ${state}: pid ${pid}, up ${formatSpan(Date.now() - (startedAt ?? Date.now()))}, ${busy}.`,
     ...(silence > 60_000
       ? [paint('yellow', `Its last heartbeat was ${formatSpan(silence)} ago; it may be suspended.`)]

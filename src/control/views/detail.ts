@@ -30,6 +30,7 @@ export async function review(store: Store, id: string): Promise<Review> {
   const {change, plan} = run;
   return {
     run: viewOf(run),
+    dir: runDir(store.home, id),
     why: await whyOf(store, run),
     summary: run.report?.summary ?? null,
     plan: plan && planText(plan),

@@ -65,6 +65,12 @@ export const confirmAbort = confirm({
   actionFor: run => ({type: 'abort', run: run.id}),
 });
 
+export const confirmDismiss = confirm({
+  verb: 'Dismiss',
+  effect: 'It leaves the board. Its branch and its work stay, and the filter is:landed finds it.',
+  actionFor: run => ({type: 'dismiss', run: run.id}),
+});
+
 export const confirmSync = confirm({
   verb: 'Sync',
   effect: 'Its base is merged in, a conflict goes to the agent, and the gates run again.',

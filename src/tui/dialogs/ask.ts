@@ -19,6 +19,6 @@ export function askSheet(question: Ask, {width, height}: Size): Sheet {
   const all = question.rows(width);
   const more = yellow(`… ${all.length - height + 1} more rows: cancel, and Enter opens the review`);
   const rows = all.length > height ? [...all.slice(0, height - 1), more] : all;
-  const hints = [...question.choices.map(({key, label}) => hint(key, label)), hint('n', 'cancel')];
+  const hints = [...question.choices.flatMap(({key, label}) => (label ? hint(key, label) : [])), hint('n', 'cancel')];
   return {title: question.title, height: rows.length, rows, hints};
 }

@@ -1,5 +1,6 @@
 import {move} from '../actions/move.js';
 import {findText, jump} from '../actions/review.js';
+import {chooseEvidence, evidenceFiles} from '../actions/share.js';
 import {openPrompt} from '../dialogs/prompt.js';
 import {TAB_IDS} from '../review/tabs.js';
 import {type Room, setReading} from '../state/room.js';
@@ -69,6 +70,15 @@ export const REVIEW_KEYS: Group = {
       footer: always,
       whyNot: needsTab('Gates'),
       run: room => setReading(room, {wholeLogs: !room.state.reading?.wholeLogs}),
+    },
+    {
+      keys: ['E'],
+      label: 'evidence',
+      says: "Open a screenshot or the browser's record",
+      footer: always,
+      whyNot: state =>
+        evidenceFiles(state).length > 0 ? undefined : 'No gate has left a file of evidence for this tree.',
+      run: chooseEvidence,
     },
     {keys: ['tab', ']', '[', 'shift-tab'], label: 'next tab', says: 'Go to the next or the previous tab', run: nextTab},
     {

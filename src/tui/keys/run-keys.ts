@@ -1,7 +1,14 @@
-import {whyNot} from '../../control/availability.js';
 import type {Action, RunView} from '../../core/generated/types.js';
+import {whyNot} from '../../runs/availability.js';
 import {actOnEach} from '../actions/act.js';
-import {confirmAbort, confirmApprove, confirmPublish, confirmRepair, confirmSync} from '../actions/confirm.js';
+import {
+  confirmAbort,
+  confirmApprove,
+  confirmDismiss,
+  confirmPublish,
+  confirmRepair,
+  confirmSync,
+} from '../actions/confirm.js';
 import {openMessage, openReject} from '../actions/messages.js';
 import {chooseTakeOver, takeOver} from '../actions/take-over.js';
 import type {Room} from '../state/room.js';
@@ -115,6 +122,13 @@ export const RUN_KEYS: Group = {
       says: 'Abort; y confirms. Its work is kept',
       footer: always,
       ...forEach('abort', confirmAbort),
+    },
+    {
+      keys: ['X'],
+      label: 'dismiss',
+      says: 'Take a finished run off the board; y confirms',
+      footer: when(run => run.bucket === 'stopped'),
+      ...forEach('dismiss', confirmDismiss),
     },
     {keys: ['+', '='], label: 'raise priority', says: 'Raise its priority', ...shift(1)},
     {keys: ['-'], label: 'lower priority', says: 'Lower its priority', ...shift(-1)},

@@ -54,6 +54,9 @@ export function gateRows({review, logs}: Evidence, width: number): string[] {
       ...verdict.findings.flatMap(finding => findingRows(finding, room)),
       ...verdict.checks.flatMap(check => checkRows(check, logs, room)),
       ...verdict.evidence.flatMap(text => hang(dim('• '), text, room)),
+      ...(verdict.files ?? []).flatMap(({kind, path, caption}) =>
+        hang(dim(`${pad(kind, 10)} `), `${path}  ${caption}`, room),
+      ),
     ];
     return [...verdictLine(verdict, width), ...rows.map(row => `  ${row}`), ''];
   });

@@ -1,5 +1,6 @@
 import type {FileChange, RunView} from '../../core/generated/types.js';
-import {oneLine, plural} from '../../core/text.js';
+import {head, oneLine, plural} from '../../core/text.js';
+import {formatClock} from '../../core/time.js';
 import {factsOf} from '../panes/events.js';
 import type {Evidence} from '../state/state.js';
 import {BUCKETS, diffStat, markOf, pipeline} from '../text/marks.js';
@@ -61,6 +62,12 @@ export function summaryRows({review, lastLook}: Evidence, width: number): string
             ...landing.commands.flatMap(command => hang(dim('$ '), command, width - 2, cyan)),
           ]
         : [],
+    ),
+    ...section(
+      'Failed steps',
+      (review.failures ?? [])
+        .slice(-5)
+        .flatMap(({at, step, message}) => hang(dim(`${formatClock(at)} ${step} `), head(message, 300), room)),
     ),
     ...section('Goal', [...prose(run.goal, width), ...prose(`${run.repo} · ${factsOf(run)}`, width).map(dim)]),
   ];

@@ -51,6 +51,8 @@ export function embedService(room: Room, backend: Services): EmbeddedService & {
     const [was, is] = [before.board?.service.state, room.state.board?.service.state];
     if (is === was) return;
     if (is === 'stopped') {
+      // A quick stop can be over before it was seen draining.
+      if (was && room.state.board?.service.wasKilled === false) isWanted = false;
       if (was) room.set({serviceNote: isWanted ? 'died' : 'stopped'});
     } else isWanted = is !== 'draining';
   });

@@ -45,9 +45,9 @@ export async function editText(text: string, env: NodeJS.ProcessEnv): Promise<st
   }
 }
 
-/** Whether a browser took the address. */
+/** Whether a browser or a viewer took the address. Of files, only the kinds that are evidence are opened. */
 export async function openUrl(url: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  if (env.SSH_CONNECTION || !/^https?:\/\//.test(url)) return false;
+  if (env.SSH_CONNECTION || !/^(https?:\/\/|file:\/\/.*\.(png|jsonl|log)$)/.test(url)) return false;
   const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
   const child = spawn(opener, [url], {env, stdio: 'ignore', detached: true});
   child.unref();

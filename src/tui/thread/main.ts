@@ -1,8 +1,8 @@
 // The control room's other thread. Whatever touches the disk, git or a lock happens here.
 import {type MessagePort, parentPort, workerData} from 'node:worker_threads';
 import {openControl} from '../../control/control.js';
-import {enterRoom} from '../../control/rooms.js';
 import {keepService, startService, stopService} from '../../control/service-process.js';
+import {enterRoom} from '../../service/rooms.js';
 import type {Backend, BackendOptions} from './backend.js';
 import {serve} from './bridge.js';
 

@@ -1,1 +1,0 @@
-export {enterRoom} from '../service/rooms.js';

@@ -27,10 +27,18 @@ function missingTool(line: string): Problem | undefined {
   return {code: 'tool-missing', message: `${tool} was not found.`, next};
 }
 
+const REFUSED_SOCKET =
+  /listen EPERM|connect EPERM \/|could not create Unix socket|(?:AF_UNIX|on socket ").*not permitted|unix .*socket: operation not/i;
+
+/** Python names the socket only in the traceback, which is `above` the line. */
+function deniedSocket(line: string, above: readonly string[]): Problem | undefined {
+  const inPython =
+    line.includes('PermissionError: [Errno 1]') && above.some(at => at.includes('_socket.socket.__init__'));
+  if (!inPython && !REFUSED_SOCKET.test(line)) return undefined;
+  return denied('The sandbox does not let commands use Unix sockets.', `Set \`unix_sockets: true\` ${PROJECT}.`);
+}
+
 function deniedPath(line: string, {hidden}: Ending, dir: string): Problem | undefined {
-  if (/listen EPERM|could not create Unix socket|AF_UNIX.*not permitted|unix .*socket: operation not/i.test(line)) {
-    return denied('The sandbox does not let commands use Unix sockets.', `Set \`unix_sockets: true\` ${PROJECT}.`);
-  }
   const readOnly = /EROFS|read-only file system/i.test(line);
   if (!readOnly && !/EACCES|EPERM|permission denied|operation not permitted/i.test(line)) return undefined;
   const path = pathsIn(line).findLast(found => !isWithin(found, dir) && !/^\/(usr\/)?bin\//.test(found));
@@ -41,13 +49,17 @@ function deniedPath(line: string, {hidden}: Ending, dir: string): Problem | unde
   }
   // Seatbelt reports a refused write as EPERM.
   if (!readOnly && (process.platform !== 'darwin' || !/EPERM|not permitted/i.test(line))) return undefined;
-  return denied(`The sandbox does not let commands write ${path}.`, `Add its folder to \`writable\` ${PROJECT}.`);
+  return denied(
+    `The sandbox does not let commands write ${path}.`,
+    `Add that folder, or the one that holds the file, to \`writable\` ${PROJECT}.`,
+  );
 }
 
 const REFUSED_HOST =
   /\b403\b|forbidden|not_allowed|tunnel|ENOTFOUND|EAI_AGAIN|ENETUNREACH|resolve host|name resolution|unreachable/i;
 const HOST =
   /https?:\/\/(?:[^\s/@]*@)?([\w.-]+)|"host":"([^"]+)"|host[=:] ?'?([\w.-]+)|(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)/;
+const REFUSED_TUNNEL = /tunnel (?:connection )?failed\D{1,12}403/i;
 const LOCAL_SERVER = /\b(?:localhost|127\.0\.0\.1)\b(?:[^\d\n]{0,30}port[ =]|:)(\d+)/;
 
 function deniedHost(line: string, {hosts}: Ending): Problem | undefined {
@@ -59,7 +71,10 @@ function deniedHost(line: string, {hosts}: Ending): Problem | undefined {
     return denied(message, `To reach a server on this machine, set \`network: host\` ${PROJECT}.`);
   }
   const host = REFUSED_HOST.test(line) ? HOST.exec(line)?.slice(1).find(Boolean) : undefined;
-  if (!host || hosts.includes(host)) return undefined;
+  return host && !hosts.includes(host) ? hostDenial(host) : undefined;
+}
+
+function hostDenial(host: string): Problem {
   const allow = isLoopback(host) ? 'Set' : `Add it to \`hosts\` (with \`network: registries\`), or set`;
   return denied(`The sandbox does not let commands reach ${host}.`, `${allow} \`network: host\` ${PROJECT}.`);
 }
@@ -69,11 +84,16 @@ function deniedHost(line: string, {hosts}: Ending): Problem | undefined {
  * refuses, and the output is the command's own, so this is a hint: it must never make a failure pass.
  */
 export function diagnose(output: string, ending: Ending, dir: string): Problem | undefined {
-  for (const written of output.split('\n').reverse()) {
-    const line = written.slice(0, 1000).trim();
-    const problem =
-      missingTool(line) ?? (ending.profile && (deniedPath(line, ending, dir) ?? deniedHost(line, ending)));
+  const lines = output.split('\n').map(line => line.slice(0, 1000).trim());
+  for (const [n, line] of [...lines.entries()].reverse()) {
+    const denial = (): Problem | undefined =>
+      deniedSocket(line, lines.slice(Math.max(n - 2, 0), n)) ??
+      deniedPath(line, ending, dir) ??
+      deniedHost(line, ending);
+    const problem = missingTool(line) ?? (ending.profile && denial());
     if (problem) return problem;
   }
-  return undefined;
+  // Only now, since any other line may have named the host.
+  if (!ending.hosts || !lines.some(line => REFUSED_TUNNEL.test(line))) return undefined;
+  return hostDenial('a host, which the output does not name');
 }

@@ -1,3 +1,5 @@
+import {dirname} from 'node:path';
+import {installed} from '../core/install.js';
 import type {Scope} from '../core/scope.js';
 import {REGISTRY_VARIABLE} from './environment.js';
 import {hostsIn, type ToolConfigs} from './tool-config.js';
@@ -22,6 +24,14 @@ export function registryHosts(scope: Scope, configs: ToolConfigs, {loopback}: {l
   // The proxy allows a host with all of its ports, so a registry on this machine opens every other server here.
   return [...new Set([...listed, ...configured.filter(host => loopback || !isLoopback(host))])];
 }
+
+export const START_UP_FILE = installed('bin', 'shell', '.zshenv');
+
+/** Codex sets NO_PROXY after all that we can pass it, so a start-up file corrects it: only loopback goes direct. */
+export const bypassEnv = (hosts: readonly string[], forAgent: boolean): Record<string, string> => ({
+  HARNESS_DIRECT: hosts.some(isLoopback) ? '' : 'localhost,127.0.0.1,::1',
+  ...(forAgent && {BASH_ENV: START_UP_FILE, ZDOTDIR: dirname(START_UP_FILE)}),
+});
 
 /**
  * The `network` table of a permission profile. Even no network is a proxy that allows no host: with the network

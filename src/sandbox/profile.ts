@@ -4,10 +4,11 @@ import {hashOf} from '../core/hash.js';
 import type {Scope} from '../core/scope.js';
 import {accessFor} from './access.js';
 import {type Caches, cacheEnv, makeSharedFolder} from './caches.js';
+import {editableInstalls} from './editable.js';
 import {allowListed, pathFor, withProjectEnv} from './environment.js';
 import {filesystemRules} from './filesystem.js';
 import {PROFILE, profileConfig} from './launch.js';
-import {proxyRules, registryHosts} from './network.js';
+import {bypassEnv, proxyRules, registryHosts} from './network.js';
 import {portsOf} from './ports.js';
 import {probeOnce} from './probe.js';
 import {removeTree} from './remove.js';
@@ -68,6 +69,7 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
     ...(await portsOf({...scope, runId})),
     ...(request.purpose !== 'agent' && {CI: 'true', NO_COLOR: '1'}),
     ...(request.baseSha && {HARNESS_BASE_SHA: request.baseSha}),
+    ...(request.purpose !== 'setup' && editableInstalls(scope, request.dir)),
     PATH: pathFor(scope, request.dir),
     HARNESS_RUN_ID: runId,
   };
@@ -82,7 +84,9 @@ async function describe(scope: Scope, request: SandboxRequest, tmp: string): Pro
   const hosts = network === 'host' ? null : allowed;
   const proxy = hosts && proxyRules(hosts, tmp, scope.project.unix_sockets ?? false);
   const {hidden, writable} = access;
-  return {env, config: profileConfig(filesystemRules(access), proxy), profile: PROFILE, hidden, writable, hosts};
+  const config = profileConfig(filesystemRules(access), proxy);
+  const bypass = hosts && bypassEnv(hosts, request.purpose === 'agent');
+  return {env: {...bypass, ...env}, config, profile: PROFILE, hidden, writable, hosts};
 }
 
 /** The one set of limits for agents, set-up, checks and hooks. */

@@ -3,7 +3,7 @@ import type {Scope} from '../core/scope.js';
 import {shellQuote} from '../core/text.js';
 import {launcherEnv} from './environment.js';
 import {cannotStart, confinement} from './launch.js';
-import {isLoopback} from './network.js';
+import {START_UP_FILE} from './network.js';
 import {openSandbox, type Sandbox, type SandboxRequest} from './profile.js';
 import {spawn} from './spawn.js';
 
@@ -21,7 +21,6 @@ export type Ending = Pick<Sandbox, 'hidden' | 'hosts' | 'profile'> & {
   readonly timedOut: boolean;
 };
 
-const BYPASS_VARIABLES = ['NO_PROXY', 'no_proxy', 'NPM_CONFIG_NOPROXY', 'npm_config_noproxy', 'BUNDLE_NO_PROXY'];
 const HELD = 'HARNESS_HELD_';
 
 /**
@@ -36,17 +35,6 @@ function holdBack(env: Sandbox['env'], safe: NodeJS.ProcessEnv): {env: NodeJS.Pr
   };
 }
 
-/** Codex tells tools to go around its proxy for every private address, where they would find nothing. */
-function proxyBypass({hosts}: Sandbox): string[] {
-  if (!hosts) return [];
-  const direct = hosts.some(isLoopback) ? '' : 'localhost,127.0.0.1,::1';
-  // npm does not know this one, and says so each time it runs.
-  return [
-    ...BYPASS_VARIABLES.map(name => `export ${name}=${direct}`),
-    'unset npm_config_http_proxy NPM_CONFIG_HTTP_PROXY',
-  ];
-}
-
 /** Runs a shell command in a sandbox of its own. Throws `sandbox-unavailable` rather than run it unconfined. */
 export async function runSandboxed(scope: Scope, request: SandboxRequest, command: ShellCommand): Promise<Ending> {
   const sandbox = await openSandbox(scope, request);
@@ -54,7 +42,7 @@ export async function runSandboxed(scope: Scope, request: SandboxRequest, comman
     const confine = sandbox.profile ? confinement(scope.home, sandbox.config) : {argv: [], env: {}};
     const {env, restore} = holdBack(sandbox.env, launcherEnv(scope.env, [scope.repo, ...sandbox.writable]));
     // The first byte of output says that the sandbox has started, which no command can take back.
-    const prelude = [...restore, ...proxyBypass(sandbox), 'unset CODEX_HOME', 'exec 2>&1', 'printf +'];
+    const prelude = [...restore, `. ${shellQuote(START_UP_FILE)}`, 'unset CODEX_HOME', 'exec 2>&1', 'printf +'];
     const enter = `cd ${shellQuote(request.dir)} && cd ${shellQuote(`./${command.cwd ?? ''}`)}`;
     let started = false;
     let stderr = '';

@@ -99,3 +99,21 @@ test.runIf(linux)('Unix sockets need `unix_sockets`, and even then the SSH agent
   expect((await run(listen, {}, allowing)).code).toBe(0);
   expect((await run(connect, {}, allowing)).output).toMatch(/connect E/);
 });
+
+test.each([
+  [
+    'psql: error: connection to server on socket "/run/.s.PGSQL.5432" failed: could not create socket: Operation not permitted',
+    'Unix sockets',
+  ],
+  [
+    '  _socket.socket.__init__(self, family)\n  ~~~^^^\nPermissionError: [Errno 1] Operation not permitted',
+    'Unix sockets',
+  ],
+  ['  os.setuid(0)\nPermissionError: [Errno 1] Operation not permitted', undefined],
+  ['URLError: <urlopen error Tunnel connection failed: 403 Forbidden>', 'does not name'],
+  ['GET https://models.example/a: 403\nOSError: Tunnel connection failed: 403 Forbidden', 'reach models.example'],
+  ['expected 200, got 403 Forbidden', undefined],
+])('the cause of %j', (output, cause) => {
+  const ending = {code: 1, timedOut: false, hidden: [], hosts: [], profile: 'harness'};
+  expect(diagnose(output, ending, '/work')?.message).toEqual(cause && expect.stringContaining(cause));
+});

@@ -48,7 +48,7 @@ async function runChecks(
   if (wanted.length === 0 && (workspace || checks.length > 0 || !scope.project.setup)) return withSkipped(checks, []);
   return withCheckout(scope, {base, workspace, logs: workspace !== undefined}, async checkout => {
     const setup = await checkout.hold(tree);
-    return setup ? [setup, ...withSkipped(checks, [])] : withSkipped(checks, await runSuite(checkout, wanted));
+    return setup ? [setup] : withSkipped(checks, await runSuite(checkout, wanted));
   });
 }
 

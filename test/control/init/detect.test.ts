@@ -182,6 +182,18 @@ test('a monorepo gets checks for each project, and none for examples', async () 
   expect(notes).toEqual([expect.stringMatching(/PATH.*cargo, go/)]);
 });
 
+test.each([
+  ['Cargo.lock', {'Cargo.toml': ''}, /^cargo fetch$/],
+  ['yarn.lock', {'package.json': manifest({test: 'jest'}, {packageManager: 'yarn@4.1.0'})}, /install --no-immutable/],
+])('a missing %s is made by set-up, with a note unless git ignores it', async (lock, files, command) => {
+  const tools = ['cargo', 'yarn'];
+  expect(await detect(files, {tools})).toMatchObject({
+    setup: expect.stringMatching(command),
+    notes: [expect.stringContaining(lock)],
+  });
+  expect((await detect({...files, '.gitignore': lock}, {tools})).notes).toEqual([]);
+});
+
 test('a Makefile fills the gaps', async () => {
   const Makefile = '.PHONY: check\ncheck: all\n\t./run\nlint:\n\tcpplint\n';
   expect((await detect({Makefile})).checks).toEqual({lint: 'make lint', test: 'make check'});

@@ -1,5 +1,5 @@
 import {accessSync, constants, readFileSync, statSync} from 'node:fs';
-import {delimiter, join} from 'node:path';
+import {delimiter, join, posix} from 'node:path';
 import {ifPresent} from '../../../core/files.js';
 import type {Project} from '../../../core/generated/types.js';
 import {git, type Place, tryGit} from '../../../git/git.js';
@@ -77,3 +77,9 @@ export const isOnPath = ({env}: Place, program: string): boolean =>
 /** The step that keeps a folder made by set-up out of every commit, unless the repository already does. */
 export const hidden = async (folder: Folder, name: string): Promise<string[]> =>
   (await folder.ignores(`${name}/x`)) ? [] : [`mkdir -p ${name} && echo '*' > ${name}/.gitignore`];
+
+/** A note for a lock file that a tool cannot be kept from writing, when git neither tracks nor ignores it. */
+export const looseLock = async (folder: Folder, tool: string, name: string): Promise<string[]> =>
+  folder.has(name) || (await folder.ignores(name))
+    ? []
+    : [`${tool} writes ${posix.join(folder.dir, name)}, which would become part of a change. Commit it or ignore it.`];

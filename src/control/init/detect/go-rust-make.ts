@@ -1,7 +1,6 @@
-import {posix} from 'node:path';
 import {at, parseDocument} from '../../../gates/inspect/documents.js';
 import {makeTargets} from '../../../gates/inspect/proof/scripts.js';
-import {hidden, isOnPath, type Toolchain} from './checkout.js';
+import {hidden, isOnPath, looseLock, type Toolchain} from './checkout.js';
 
 export const go: Toolchain = {
   marker: /^go\.mod$/,
@@ -23,14 +22,11 @@ export const rust: Toolchain = {
     const lints =
       ['clippy.toml', '.clippy.toml'].some(folder.has) ||
       ['lints.clippy', 'workspace.lints.clippy'].some(key => at(manifest, key));
-    const isLocked = folder.has('Cargo.lock');
-    const lock = posix.join(folder.dir, 'Cargo.lock');
-    const isLoose = !isLocked && !(await folder.ignores('Cargo.lock'));
     return {
       tool: 'cargo',
-      setup: [...(isLocked ? ['cargo fetch --locked'] : []), ...(await hidden(folder, 'target'))],
+      setup: [`cargo fetch${folder.has('Cargo.lock') ? ' --locked' : ''}`, ...(await hidden(folder, 'target'))],
       checks: {...(lints && {lint: `cargo clippy${all} --all-targets`}), test: `cargo test${all}`},
-      notes: isLoose ? [`Cargo writes ${lock}, which would become part of a change. Commit it or ignore it.`] : [],
+      notes: await looseLock(folder, 'Cargo', 'Cargo.lock'),
       covers: () => all !== '',
     };
   },

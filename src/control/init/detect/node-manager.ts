@@ -6,6 +6,8 @@ export type Manager = {
   readonly install: string[];
   /** It runs no script before an install, even with nothing to install. */
   readonly needsInstall: boolean;
+  /** The lock file that it writes whatever it is told. */
+  readonly writes?: string;
   readonly run: (script: string) => string;
   readonly withFlags: (script: string, flags: string) => string;
   /** Runs a script in each package of a workspace that has it. */
@@ -63,6 +65,7 @@ export function managerOf(folder: Folder, manifest: Table): Manager {
         : []),
     ],
     needsInstall: isBerry || needsShim,
+    writes: isBerry ? 'yarn.lock' : undefined,
     run,
     withFlags: (script, flags) => `${run(script)}${name === 'npm' ? ' --' : ''} ${flags}`,
     inAll: inAll[name],

@@ -2,7 +2,7 @@ import {posix} from 'node:path';
 import picomatch from 'picomatch';
 import {shellQuote} from '../../../core/text.js';
 import {at, parseDocument, type Table, tableAt} from '../../../gates/inspect/documents.js';
-import {type Folder, hidden, type Plan, type Toolchain} from './checkout.js';
+import {type Folder, hidden, looseLock, type Plan, type Toolchain} from './checkout.js';
 import {type Manager, managerOf} from './node-manager.js';
 
 /** The scripts that can serve as each check, the best first. */
@@ -108,7 +108,7 @@ async function plan(folder: Folder): Promise<Plan> {
   }));
 
   const checks: Plan['checks'] = {};
-  const notes: string[] = [];
+  const notes = manager.writes ? await looseLock(folder, 'Yarn', manager.writes) : [];
   for (const [check, names] of Object.entries(SCRIPTS)) {
     const command = commandFor(manifest, names, manager) ?? inMembers(members, names, manager);
     const [flawed] = written(manifest, names);

@@ -12,7 +12,7 @@ artifacts_reserve: 20
 #   roles: who gets it; every role when absent
 #   paths: globs, as in .gitignore. A document belongs to the first source that names it, and else to `docs`
 sources:
-  lessons: { share: 8, roles: [implementer, test-generator, ci-repair, reviewer] }
+  lessons: { share: 8, roles: [implementer, test-generator, ci-repair] }
   skills: { share: 14, paths: [SKILL.md] }
   adr: { share: 26, paths: ["{adr,adrs,decisions,decision-records,rfcs}", "adr[-_]*", decisions.md] }
   memory: { share: 10, paths: [/docs/memory, /MEMORY.md] }

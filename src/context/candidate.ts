@@ -18,6 +18,8 @@ export type Request = {
   readonly focus: Focus;
   readonly index: Cache;
   readonly warn: (text: string) => void;
+  /** Notes in the manifest something that a person might expect to go in, and that does not. */
+  readonly passOver: (what: Pick<Candidate, 'source' | 'name' | 'why'>) => void;
 };
 
 /** A section, and its place in its document. */

@@ -1,10 +1,10 @@
-import {existsSync, readdirSync, readFileSync} from 'node:fs';
+import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {ifPresent} from '../core/files.js';
 import type {ContextManifest, Role} from '../core/generated/types.js';
 import validate from '../core/generated/validate-ContextManifest.js';
 import {type Home, runDir} from '../core/home.js';
-import type {Scope} from '../core/scope.js';
+import type {Mask} from '../core/mask.js';
 import {writeRunFile} from '../runs/artifacts.js';
 import type {RunState} from '../runs/state.js';
 
@@ -12,11 +12,8 @@ const FOLDER = 'context-manifests';
 
 export const turnsOf = (run: RunState, role: Role): number => run.turns.filter(turn => turn.role === role).length;
 
-/** A trial turn has no run folder, and is given none. */
-export function writeManifest({home, mask}: Scope, run: RunState, manifest: ContextManifest): void {
-  const dir = runDir(home, run.id);
-  if (!existsSync(dir)) return;
-  const name = `${String(run.turnsStarted + 1).padStart(3, '0')}-${manifest.role}.json`;
+/** `name` is that of the turn's request and result too. */
+export function writeManifest(dir: string, name: string, manifest: ContextManifest, mask: Mask): void {
   const text = JSON.stringify(manifest, (_key, value) => (typeof value === 'string' ? mask(value) : value), 2);
   writeRunFile(dir, join(FOLDER, name), `${text}\n`);
 }

@@ -87,7 +87,18 @@ export async function packageFor(
     const listing = await listTree(scope, index, origin.base.tree);
     const focus = focusOf(run, [...listing.blobs.keys()]);
     const warnings: string[] = [];
-    const request: Request = {scope, run, role, origin, listing, focus, index, warn: text => warnings.push(text)};
+    const passed: ContextEntry[] = [];
+    const request: Request = {
+      scope,
+      run,
+      role,
+      origin,
+      listing,
+      focus,
+      index,
+      warn: text => warnings.push(text),
+      passOver: what => heard || passed.push({...what, status: 'left-out', tokens: 0, uncounted: []}),
+    };
     const offered = await (heard ? forFollowUp : forBrief)(request);
     const candidates = offered.filter(({name, parts}) => parts.length > 0 && !heard?.has(name));
     const counts = await countsFor(request, candidates);
@@ -100,6 +111,12 @@ export async function packageFor(
     }
     const textOf = (isStable: boolean): string =>
       paragraphs(...taken.map(([one, count]) => count > 0 && !!one.isStable === isStable && render(one, count)));
-    return {stable: textOf(true), varying: textOf(false), commit: origin.base.commit, entries, warnings};
+    return {
+      stable: textOf(true),
+      varying: textOf(false),
+      commit: origin.base.commit,
+      entries: [...entries, ...passed],
+      warnings,
+    };
   });
 }

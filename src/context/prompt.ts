@@ -1,24 +1,33 @@
-import type {Role} from '../core/generated/types.js';
+import type {ContextManifest, Role} from '../core/generated/types.js';
 import {LIMITS} from '../core/limits.js';
 import type {Scope} from '../core/scope.js';
 import {diffText} from '../git/diff.js';
 import {isWriter, type RunState, type Thread} from '../runs/state.js';
 import {block, paragraphs} from './blocks.js';
-import {heardBy, turnsOf, writeManifest} from './manifest.js';
+import {heardBy, turnsOf} from './manifest.js';
 import {attachmentList, newsOf} from './news.js';
 import {type Package, packageFor} from './package.js';
 
 type Draft = {readonly prompt: string; readonly attachments: string[]; readonly context: Package};
 
+/** `briefing` tells of the tools that harness lends the role for this turn. */
+type Setting = {readonly thread?: Thread; readonly briefing?: string};
+
 const RESUMED = 'Your last turn was cut short. Whatever you had changed is still in the working tree.';
+
+/** The question that a person answered is an agent's text, and must not reach its reviewers as the person's. */
+function directionOf(text: string): string {
+  const [, question, answer = text] = /^Asked: (.*)\nAnswered: (.*)$/s.exec(text) ?? [];
+  const asked = question && `In answer to this question, which an agent wrote:\n${block('report', question)}\n`;
+  return (asked || '') + block('user', answer);
+}
 
 function taskOf({task, directions}: RunState): string {
   return paragraphs(
     block('task', task.goal),
     task.parent &&
       `This is one part of a larger task. You may change only: ${task.parent.paths.join(', ') || 'nothing; report what you find in the summary'}.`,
-    directions.length > 0 &&
-      `Since then the user has said, oldest first:\n${directions.map(text => block('user', text)).join('\n')}`,
+    directions.length > 0 && `Since then the user has said, oldest first:\n${directions.map(directionOf).join('\n')}`,
   );
 }
 
@@ -31,7 +40,7 @@ async function changeOf(scope: Scope, {base, tree}: RunState): Promise<string | 
   );
 }
 
-async function brief(scope: Scope, run: RunState, role: Role, thread: Thread | undefined): Promise<Draft> {
+async function brief(scope: Scope, run: RunState, role: Role, {thread, briefing}: Setting): Promise<Draft> {
   const notes = run.notes.filter(note => note.role === role);
   const attachments = [...new Set([...run.task.attachments, ...notes.flatMap(note => note.attachments)])];
   const [context, change] = await Promise.all([packageFor(scope, run, role), changeOf(scope, run)]);
@@ -43,18 +52,23 @@ async function brief(scope: Scope, run: RunState, role: Role, thread: Thread | u
     attachmentList(scope, attachments),
     context.varying,
     change,
-    thread?.isOpen && RESUMED,
+    thread?.isOpen && isWriter(role) && RESUMED,
     newsOf(run, unsaid),
+    briefing,
   );
   return {prompt, attachments, context};
 }
 
-async function followUp(scope: Scope, run: RunState, role: Role, thread: Thread | undefined): Promise<Draft> {
+async function followUp(scope: Scope, run: RunState, role: Role, {thread, briefing}: Setting): Promise<Draft> {
   const context = await packageFor(scope, run, role, heardBy(scope.home, run, role));
   const invalid = run.invalid[role];
   if (invalid) {
-    const again = `Your last answer could not be used: ${invalid.problem}. Do no more work. State the same result again, as JSON that fits the schema.`;
-    return {prompt: paragraphs(again, context.varying), attachments: [], context};
+    // Evidence lasts for one turn, so a role that was lent tools does its work again.
+    const next = briefing
+      ? 'Your tools have started afresh. Check again, then answer.'
+      : 'Do no more work. State the same result again, as JSON that fits the schema.';
+    const again = `Your last answer could not be used: ${invalid.problem}. ${next}`;
+    return {prompt: paragraphs(again, context.varying, briefing), attachments: [], context};
   }
   const notes = run.notes.filter(note => note.role === role);
   const attachments = notes.flatMap(note => note.attachments);
@@ -67,13 +81,14 @@ export async function promptFor(
   scope: Scope,
   run: RunState,
   role: Role,
-  thread: Thread | undefined,
-): Promise<{prompt: string; attachments: string[]}> {
+  thread?: Thread,
+  briefing?: string,
+): Promise<{prompt: string; attachments: string[]; manifest: ContextManifest}> {
   const isFollowUp = run.invalid[role] !== undefined || (thread?.hasAnswered && isWriter(role));
-  const {attachments, context, ...draft} = await (isFollowUp ? followUp : brief)(scope, run, role, thread);
+  const {attachments, context, ...draft} = await (isFollowUp ? followUp : brief)(scope, run, role, {thread, briefing});
   const prompt = scope.mask(draft.prompt);
   for (const warning of context.warnings) scope.report(warning);
-  writeManifest(scope, run, {
+  const manifest: ContextManifest = {
     version: 1,
     role,
     at: Date.now(),
@@ -84,6 +99,6 @@ export async function promptFor(
     entries: context.entries,
     warnings: context.warnings,
     promptBytes: Buffer.byteLength(prompt),
-  });
-  return {prompt, attachments};
+  };
+  return {prompt, attachments, manifest};
 }

@@ -3,9 +3,11 @@ import {errorCode, HarnessError, toProblem} from '../core/errors.js';
 import type {Problem} from '../core/generated/types.js';
 import {defaultPolicy, loadPolicy} from '../core/policy.js';
 import {loadProject, projectFile} from '../core/project.js';
+import type {Scope} from '../core/scope.js';
 import {plural} from '../core/text.js';
 import {probeDisk} from '../engine/disk.js';
 import type {Store} from '../engine/store.js';
+import {findBrowser, noBrowser} from '../gates/frontend/target.js';
 import {git} from '../git/git.js';
 import {findRepo} from '../git/repo.js';
 import {readHome} from '../runs/home-journal.js';
@@ -88,11 +90,26 @@ async function repoHealth({home, env}: Store, dir: string, isRequired: boolean):
   return {detail: `${repo.root}, ${checks.length > 0 ? `checks: ${checks.join(', ')}` : 'no checks'}`, notes};
 }
 
+/** Only for a project with a dev server. What is wrong with the project itself is the repository's diagnosis. */
+async function browserHealth(setting: Pick<Scope, 'home' | 'env' | 'policy'>, dir: string): Promise<Diagnosis[]> {
+  const project = await findRepo(dir, setting.env)
+    .then(({root}) => loadProject(root))
+    .catch(() => undefined);
+  if (!project?.dev_server) return [];
+  const browser = findBrowser(setting);
+  return [
+    await diagnose('browser', async () => {
+      if (!browser) throw new HarnessError(noBrowser(setting));
+      return browser;
+    }),
+  ];
+}
+
 /** Looks at everything that a run needs, offline and without a model. */
 export async function doctor(store: Store, repo?: string): Promise<Diagnosis[]> {
   const {home, env} = store;
   const setting = {home, env, policy: await loadPolicy(home).catch(() => defaultPolicy)};
-  return Promise.all([
+  const found = await Promise.all([
     diagnose('git', () => gitHealth(store)),
     diagnose('home', () => homeHealth(store)),
     diagnose('policies', async () =>
@@ -109,5 +126,7 @@ export async function doctor(store: Store, repo?: string): Promise<Diagnosis[]> 
       return description;
     }),
     diagnose('repository', () => repoHealth(store, repo ?? '.', repo !== undefined)),
+    browserHealth(setting, repo ?? '.'),
   ]);
+  return found.flat();
 }

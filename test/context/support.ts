@@ -1,6 +1,6 @@
-import {readManifests} from '../../src/context/manifest.js';
+import {writeManifest} from '../../src/context/manifest.js';
 import {promptFor} from '../../src/context/prompt.js';
-import type {ContextManifest, Role, RunEvent, Task, Verdict} from '../../src/core/generated/types.js';
+import type {Role, RunEvent, Task, Verdict} from '../../src/core/generated/types.js';
 import {runDir} from '../../src/core/home.js';
 import {overlay} from '../../src/core/overlay.js';
 import {defaultPolicy} from '../../src/core/policy.js';
@@ -67,8 +67,8 @@ export function contextWorld(files: Files, context: object = {}) {
       record({type: 'action.taken', id: note, actor: 'ann', action: {type: 'reject', run: id, note}});
 
     async function ask(role: Role = 'implementer') {
-      const {prompt} = await promptFor(scope, stored.state, role, stored.state.threads[role]);
-      const manifest = readManifests(world.home, id).findLast(one => one.role === role) as ContextManifest;
+      const {prompt, manifest} = await promptFor(scope, stored.state, role, stored.state.threads[role]);
+      writeManifest(runDir(world.home, id), `${stored.state.turnsStarted + 1}-${role}.json`, manifest, scope.mask);
       const names = (...sources: string[]) =>
         manifest.entries
           .filter(entry => sources.includes(entry.source) && entry.status !== 'left-out')

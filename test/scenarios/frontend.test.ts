@@ -1,7 +1,7 @@
 import {execFileSync} from 'node:child_process';
 import {createSocket} from 'node:dgram';
 import {once} from 'node:events';
-import {readFileSync} from 'node:fs';
+import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {serve} from '../sandbox/support.js';
@@ -24,16 +24,30 @@ async function shop(files = {}) {
 const withChromium = test.skipIf(lacksChromium);
 
 withChromium('a button that throws is caught whatever the model says, is repaired, and passes', async () => {
-  const {model, json, verdicts, told, runFile} = await shop();
-  model.says('implementer', writes({'index.html': cart('basket.add();')}), writes({'index.html': cart(COUNTS)}));
-  model.says('frontend-qa', [...TRIES_THE_BUTTON, judged('works')]);
+  const oldFault = '<a href="#" onclick="help.show()">Help</a>';
+  const {model, json, verdicts, told, runFile} = await shop({'index.html': oldFault});
+  model.says(
+    'implementer',
+    writes({'index.html': cart('basket.add();', oldFault)}),
+    writes({'index.html': cart(COUNTS, oldFault)}),
+  );
+  const [opens, ...tries] = TRIES_THE_BUTTON;
+  model.says(
+    'frontend-qa',
+    [opens, callOn('click', 'link'), ...tries, judged('works')],
+    [opens, ...tries, judged('works')],
+  );
 
   const run = await json('run', 'Add a button to the cart');
 
   expect(run).toMatchObject({state: 'completed', mode: 'fast'});
   const [caught, passed] = verdicts(run.id);
   expect([caught.verdict, passed.verdict, passed.tree]).toEqual(['broken', 'works', run.tree]);
-  expect(model.turns('implementer')[1].prompt).toMatch(/open \/; click button "Add".*basket is not defined/s);
+  expect(model.turns('implementer')[1].prompt).toMatch(/open \/;.*click button "Add".*basket is not defined/s);
+  expect(caught.blockers.join()).not.toContain('help is not');
+  expect(caught.evidence.at(-1)).toMatch(/On the base too.*help is not defined/);
+  const files = (folder: string) => readdirSync(runFile(run.id, folder));
+  expect(files('context-manifests')).toEqual(files('role-requests'));
   expect(told().at(-2)).toContain('1 item');
   expect(told().at(-1)).toContain('"type":"image"');
   const [first, second] = model.turns('frontend-qa');
@@ -72,7 +86,12 @@ test('with no dev server, or a browser that does not run, the verdict is unavail
   model.says('implementer', writes({'index.html': cart(COUNTS)}));
   setPolicy('tools', {frontend: {browser: join(repo.dir, 'no-browser')}});
   const noBrowser = await json('run', 'Add a button');
+  setPolicy('tools', {frontend: {browser: 'no-such-browser'}});
+  expect((await json('doctor')).checks.at(-1)).toMatchObject({name: 'browser', ok: false});
   setProject({});
+  // The writer's turn reaches a ceiling, which holds up models only.
+  setPolicy('routing', {modes: {fast: {roles: ['frontend-qa']}}});
+  setPolicy('service', {tokens: {overall: {day: noBrowser.tokens + 1}}});
   const noServer = await json('run', 'Add a button again');
 
   expect([noBrowser.state, noServer.state]).toEqual(['completed', 'completed']);

@@ -15,9 +15,14 @@ export const isRulesFile = (path: string): boolean => RULES_FILE.some(shape => s
 const precedence = (path: string): number => NAMES.indexOf(posix.basename(path).toLowerCase());
 const depth = (path: string): number => path.split('/').length;
 
-/** One file for each folder that has rules, outermost first. */
-function rulesFiles({listing}: Request): string[] {
-  const all = [...listing.blobs.keys(), ...listing.links].filter(isRulesFile);
+/** The id of an empty file, under SHA-1 and under SHA-256. */
+const EMPTY = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
+
+const rulesFiles = ({listing: {blobs, links}}: Request): string[] =>
+  [...blobs.keys(), ...links].filter(path => isRulesFile(path) && !EMPTY.test(blobs.get(path) ?? ''));
+
+/** One file for each folder, outermost first. */
+function inForce(all: string[]): string[] {
   const byFolder = new Map(all.sort((a, b) => precedence(b) - precedence(a)).map(path => [posix.dirname(path), path]));
   return [...byFolder.values()].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
 }
@@ -34,8 +39,9 @@ async function blobsOf({scope, listing, origin, warn}: Request, paths: readonly 
 
 /** From the run's first base, so that no agent can rewrite the rules that it or its reviewers are given. */
 export async function rules(request: Request): Promise<Candidate[]> {
-  const {scope, index, focus, origin} = request;
-  const files = rulesFiles(request);
+  const {scope, index, focus, origin, listing, warn, passOver} = request;
+  const all = rulesFiles(request);
+  const files = inForce(all);
   const touchedUnder = (path: string): string | undefined =>
     focus.paths.find(touched => `${touched}/`.startsWith(`${posix.dirname(path)}/`));
   const applying = await blobsOf(
@@ -44,6 +50,11 @@ export async function rules(request: Request): Promise<Candidate[]> {
   );
   const ids = applying.map(([, blob]) => blob);
   await ensure(index, scope, {form: 'verbatim', ids, read: missing => blobContents(scope, missing)});
+  for (const [path, blob] of applying) {
+    const rivals = all.filter(other => posix.dirname(other) === posix.dirname(path));
+    for (const name of rivals.filter(other => (listing.blobs.get(other) ?? blob) !== blob))
+      passOver({source: 'rules', name, why: `${path} takes its place`});
+  }
 
   const show = `git show ${shortHash(origin.base.commit)}:`;
   const nested = files.filter(path => depth(path) > 1).map(oneLine);
@@ -63,6 +74,7 @@ export async function rules(request: Request): Promise<Candidate[]> {
     directory,
     ...applying.map(([path, blob]): Candidate => {
       const {sections, isCut} = readDocument(index, keyOf('verbatim', blob));
+      if (sections.length === 0) warn(`${path} is not text, so its rules were not read. Save it as UTF-8.`);
       const isTop = depth(path) === 1;
       return {
         source: 'rules',

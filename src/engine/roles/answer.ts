@@ -11,7 +11,7 @@ export type Equipment = {
   readonly briefing: string;
   readonly tools: ToolServer;
   /** Takes an answer that fits the schema, and gives the result that counts, or the reason to refuse it. */
-  readonly weigh: (claim: unknown) => object | string;
+  readonly weigh: (claim: unknown) => Promise<object | string>;
 };
 
 /** An answer goes into the journal, so every text in it is masked, and its size is bounded. */
@@ -26,33 +26,31 @@ function parse(text: string, mask: Mask): unknown {
   }
 }
 
-/** What a model's answer means for the run, and the role's artifacts when it could be used. */
-export function readAnswer(
-  role: Role,
-  text: string,
-  {mask, weigh, ...turn}: {mask: Mask; weigh?: Equipment['weigh']; tree: string; ms: number},
-): {event: RunEvent; artifacts?: Record<string, string | object>} {
+/** An answer that fits the role's schema, or the reason to refuse it. */
+function claimOf(role: Role, text: string, mask: Mask): object | string {
   const row = ROLES[role];
   const claim = parse(text, mask);
-  const problem =
-    claim === undefined
-      ? 'it is not JSON'
-      : row.validate(claim)
-        ? row.contradiction?.(claim)
-        : mismatchOf(row.validate).text;
-  const result = problem ?? weigh?.(claim) ?? claim;
-  if (typeof result === 'string') {
-    return {
-      event: {
-        type: 'output.invalid',
-        role,
-        problem: head(result, 300),
-        text: head(mask(text), LIMITS.answerTextChars),
-      },
-    };
-  }
+  if (claim === undefined) return 'it is not JSON';
+  return row.validate(claim) ? (row.contradiction?.(claim) ?? (claim as object)) : mismatchOf(row.validate).text;
+}
+
+type Reading = {readonly mask: Mask; readonly tree: string; readonly ms: number};
+
+/** What an answer means for the run, and the role's artifacts when it could be used. */
+type Meaning = {readonly event: RunEvent; readonly artifacts?: Record<string, string | object>};
+
+function meaningOf(role: Role, text: string, result: object | string, {mask, ...turn}: Reading): Meaning {
+  if (typeof result !== 'string')
+    return {event: ROLES[role].event(result, turn), artifacts: ROLES[role].artifacts(result)};
   return {
-    event: row.event(result, turn),
-    artifacts: row.artifacts(result),
+    event: {type: 'output.invalid', role, problem: head(result, 300), text: head(mask(text), LIMITS.answerTextChars)},
   };
+}
+
+export const readAnswer = (role: Role, text: string, reading: Reading): Meaning =>
+  meaningOf(role, text, claimOf(role, text, reading.mask), reading);
+
+export async function weighAnswer(role: Role, text: string, reading: Reading, {weigh}: Equipment): Promise<Meaning> {
+  const claim = claimOf(role, text, reading.mask);
+  return meaningOf(role, text, typeof claim === 'string' ? claim : await weigh(claim), reading);
 }

@@ -5,23 +5,24 @@ import {visit} from '../../gates/frontend/visit.js';
 import {writeArtifacts} from '../../runs/artifacts.js';
 import {prepared, type StepContext} from '../step-context.js';
 import type {Equipment} from './answer.js';
+import {lastRefusal} from './compose.js';
 import {ROLES} from './roles.js';
 
 const ROLE = 'frontend-qa';
 
 /** Takes the frontend verifier's turn with a browser, or records the verdict that leaves no need for a turn. */
 export async function withBrowser<T>(
-  {run, scope}: StepContext,
+  context: StepContext,
   takeTurn: (equipment: Equipment) => Promise<T>,
 ): Promise<T | undefined> {
+  const {run, scope} = context;
   const {workspace, base, tree} = prepared(run.state);
-  const invalid = run.state.invalid[ROLE];
+  const refusal = lastRefusal(context, ROLE);
   // Like a missing browser, a verifier that will not use one leaves the change unseen, which the result then says.
   const refused =
-    invalid &&
-    invalid.count > scope.policy.recovery.output_repairs &&
+    refusal &&
     unavailable({
-      message: `The verifier's answers were refused: ${invalid.problem}.`,
+      message: `The verifier's answers were refused: ${refusal}.`,
       next: 'Look at the change in a browser yourself.',
     });
   let outcome: T | undefined;

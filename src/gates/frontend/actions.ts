@@ -8,10 +8,21 @@ import type {BrowserRecord} from './record.js';
 type Page = Exclude<Reply, {error: string}>;
 type Interaction = Extract<Command, {type: 'click' | 'type' | 'press'}>;
 
+/** A step that can be taken again on another tree, where an element is known by what it is and not by its ref. */
+export type Move =
+  {readonly path: string; readonly width?: number} | {readonly command: Interaction; readonly element?: Element};
+type Element = {readonly name: string; readonly nth: number};
+
 const WORTH_TELLING: readonly string[] = ['page-error', 'failed-request', 'outside'];
+
+function describe(command: Interaction, element?: string): string {
+  if (command.type === 'press') return `press ${command.key}`;
+  return command.type === 'click' ? `click ${element}` : `type ${JSON.stringify(command.text)} into ${element}`;
+}
 
 /** What the verifier can do in the browser. Each action enters the record only once it has really happened. */
 export class Actions {
+  readonly moves: Move[] = [];
   private tree = '';
   private isLoaded = false;
   private told = 0;
@@ -29,6 +40,7 @@ export class Actions {
       throw new Error(`Only pages of ${this.start.origin} can be opened.`);
     }
     const step = `open ${url.href.slice(url.origin.length)}${width ? ` at ${width} pixels wide` : ''}`;
+    this.moves.push({path, width});
     this.record.begin();
     const wasLoaded = this.isLoaded;
     this.isLoaded = false;
@@ -42,7 +54,9 @@ export class Actions {
   }
 
   async interact(command: Interaction): Promise<string> {
-    const step = this.describe(command);
+    const element = 'ref' in command ? this.elementAt(command.ref) : undefined;
+    const step = describe(command, element?.name);
+    this.moves.push({command, element});
     this.record.begin(step);
     const page = await this.ask(command).catch(error => {
       this.record.add({kind: 'failed-action', text: `${step}: ${error.message}`});
@@ -51,6 +65,17 @@ export class Actions {
     if (this.isLoaded) this.record.add({kind: 'interaction', text: step});
     else this.record.add({kind: 'failed-action', text: `${step}: on a page that did not load`});
     return this.show(page);
+  }
+
+  /** Fails when this page has no such element. */
+  async repeat(move: Move): Promise<string> {
+    if ('path' in move) return this.open(move.path, move.width);
+    const {command, element} = move;
+    if (command.type === 'press') return this.interact(command);
+    // The verifier took its time between steps, in which a page may have gone on drawing.
+    await this.snapshot();
+    const twin = this.elements().filter(({name}) => name === element?.name)[element?.nth ?? 0];
+    return this.interact({...command, ref: twin?.ref ?? 'like it'});
   }
 
   async snapshot(): Promise<string> {
@@ -66,7 +91,7 @@ export class Actions {
     const masked = this.mask(text);
     const cover = text.split(/[\n\t]/).filter(line => line.trim() && !masked.includes(line));
     const {content} = await this.ask({type: 'screenshot', cover});
-    this.record.addScreenshot(Buffer.from(content, 'base64'), caption);
+    this.record.addScreenshot(Buffer.from(content, 'base64'), caption, this.isLoaded);
     return content;
   }
 
@@ -75,12 +100,18 @@ export class Actions {
     return tail(seen.map(({kind, text}) => `[${kind}] ${text}`).join('\n'), LIMITS.pageChars) || 'Nothing was logged.';
   }
 
-  private describe(command: Interaction): string {
-    if (command.type === 'press') return `press ${command.key}`;
-    const line = this.tree.split('\n').find(candidate => candidate.includes(`[ref=${command.ref}]`));
-    if (!line) throw new Error(`The last snapshot has no element ${command.ref}.`);
-    const element = head(line.replace(/^\s*- | \[[\w=]+\]|:$/g, ''), 120);
-    return command.type === 'click' ? `click ${element}` : `type ${JSON.stringify(command.text)} into ${element}`;
+  private elements(): {ref: string; name: string}[] {
+    return this.tree.split('\n').flatMap(line => {
+      const ref = /\[ref=(\w+)\]/.exec(line)?.[1];
+      return ref ? {ref, name: head(line.replace(/^\s*- | \[[\w=]+\]|:$/g, ''), 120)} : [];
+    });
+  }
+
+  private elementAt(ref: string): Element {
+    const all = this.elements();
+    const found = all.find(element => element.ref === ref);
+    if (!found) throw new Error(`The last snapshot has no element ${ref}.`);
+    return {name: found.name, nth: all.filter(({name}) => name === found.name).indexOf(found)};
   }
 
   private async ask(command: Command): Promise<Page> {

@@ -16,11 +16,14 @@ export type DevServer = {
   readonly log: string;
   /** Set once it has ended by itself, or has not come to listen in time. */
   readonly failure: () => Failure | undefined;
+  /** A server that has just died takes a moment to be known for dead. This waits for that, and not for a live one. */
+  settled(): Promise<void>;
   stop(): Promise<void>;
 };
 
 const NAME = 'dev-server';
 const POLL_MS = 25;
+const DYING_MS = 3000;
 const STOP_MS = 30_000;
 
 const stuck = (): HarnessError =>
@@ -76,5 +79,8 @@ export async function startDevServer(
     await ended;
     failure = {...failure, output: `${failure?.output}\nNothing listened on port ${port} within ${start_timeout}.`};
   }
-  return {dial: tunnel.dial, log: logName(NAME, stage), failure: () => failure, stop};
+  async function settled(): Promise<void> {
+    if (!(await tunnel.dial(port))?.destroy()) await Promise.race([ended, sleep(DYING_MS, undefined, {ref: false})]);
+  }
+  return {dial: tunnel.dial, log: logName(NAME, stage), failure: () => failure, settled, stop};
 }

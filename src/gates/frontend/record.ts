@@ -9,12 +9,18 @@ import type {Sighting} from './driver/protocol.js';
 
 const STEPS: readonly string[] = ['load', 'interaction'];
 
+/** An uncaught error that followed an interaction, with the steps that led to it. */
+export type Fault = {readonly error: string; readonly steps: readonly string[]};
+
+/** Without its stack, whose lines move with any edit. */
+export const headlineOf = (error: string): string => error.split('\n', 1)[0] as string;
+
 /** What was done and seen in the browser on one tree. Only harness writes it, where no sandbox can. */
 export class BrowserRecord {
   readonly entries: BrowserEntry[] = [];
   readonly screenshots: EvidenceFile[] = [];
-  /** Uncaught errors that followed an interaction, each with the steps that led to it. */
-  readonly faults = new Map<string, string[]>();
+  /** By the interaction and the error's headline. */
+  readonly faults = new Map<string, Fault>();
   /** The interaction that the page is answering, if it has had one since it was opened. */
   private cause: string | undefined;
   private readonly errorsOnLoad = new Set<string>();
@@ -65,21 +71,24 @@ export class BrowserRecord {
     appendFileSync(this.inRun(this.journal), `${JSON.stringify(entry)}\n`);
   }
 
-  addScreenshot(png: Buffer, said: string): void {
+  /** A picture of a page that did not load is kept for a person, and proves nothing. */
+  addScreenshot(png: Buffer, said: string, isLoaded: boolean): void {
     const path = join(this.folder, `${String(this.screenshots.length + 1).padStart(2, '0')}.png`);
     const caption = head(oneLine(this.clean(said)), 200);
     writeFileSync(this.inRun(path), png);
     this.screenshots.push({path, kind: 'screenshot', caption});
-    this.add({kind: 'screenshot', text: `${path}: ${caption}`});
+    this.add({kind: isLoaded ? 'screenshot' : 'failed-action', text: `${path}: ${caption}`});
   }
 
   private blame(error: string): void {
     if (this.cause === undefined) {
       if (this.errorsOnLoad.size < LIMITS.browserEntries) this.errorsOnLoad.add(error);
-    } else if (!this.errorsOnLoad.has(error) && !this.faults.has(error) && this.faults.size < LIMITS.pageFaults) {
-      const {steps} = this;
-      this.faults.set(error, steps.at(-1) === this.cause ? steps : [...steps, this.cause]);
+      return;
     }
+    const key = `${this.cause}\n${headlineOf(error)}`;
+    if (this.errorsOnLoad.has(error) || this.faults.has(key) || this.faults.size === LIMITS.browserEntries) return;
+    const {steps} = this;
+    this.faults.set(key, {error, steps: (steps.at(-1) === this.cause ? steps : [...steps, this.cause]).slice(-12)});
   }
 
   private clean(text: string): string {

@@ -44,6 +44,12 @@ export function findBrowser({policy, env}: Pick<Scope, 'policy' | 'env'>): strin
   return [...NAMES.flatMap(onPath), ...apps].find(isProgram);
 }
 
+export const noBrowser = (scope: Pick<Scope, 'home' | 'policy'>): Problem => ({
+  code: 'no-browser',
+  message: `The browser ${scope.policy.tools.frontend.browser ?? 'Chromium or Chrome'} was not found, so visible changes go unseen.`,
+  next: `Install it, or give its path as ${browserSetting(scope)}.`,
+});
+
 export async function targetOf(scope: Scope): Promise<Target | Problem> {
   const server = scope.project.dev_server;
   if (!server) {
@@ -58,10 +64,7 @@ export async function targetOf(scope: Scope): Promise<Target | Problem> {
     return {code: 'dev-server-url', message, next};
   }
   const browser = findBrowser(scope);
-  if (!browser) {
-    const message = `The browser ${scope.policy.tools.frontend.browser ?? 'Chromium or Chrome'} was not found.`;
-    return {code: 'no-browser', message, next: `Install it, or give its path as ${browserSetting(scope)}.`};
-  }
+  if (!browser) return noBrowser(scope);
   const port = portOf(url);
   return {
     browser,

@@ -6,19 +6,20 @@ import type {ToolServer} from '../../runtime/runtime.js';
 import {type Checkout, withCheckout} from '../checkout/checkout.js';
 import {Actions} from './actions.js';
 import {briefing, TOOL_SERVER} from './briefing.js';
-import {type Browser, openBrowser} from './browser.js';
-import {type DevServer, type Failure, startDevServer} from './dev-server.js';
+import type {DevServer, Failure} from './dev-server.js';
 import {broken, type Judgement, judge, unavailable} from './judge.js';
+import {replayOnBase, serveBase} from './on-base.js';
 import {BrowserRecord} from './record.js';
 import {openSockets} from './sockets.js';
-import {type Target, targetOf} from './target.js';
+import {Stage} from './stage.js';
+import {targetOf} from './target.js';
 
 /** The running application, as a verifier's turn gets it. */
 export type Visit = {
   readonly briefing: string;
   readonly tools: ToolServer;
   /** The verdict that the record supports, or why the claim is refused. */
-  judge(claim: VerifierResult): Judgement | string;
+  judge(claim: VerifierResult): Promise<Judgement | string>;
 };
 
 type Subject = {readonly workspace: Workspace; readonly base: Base; readonly tree: string};
@@ -34,13 +35,10 @@ function setupFailed({status, command, output, problem, log}: CheckResult): Judg
 }
 
 /** The base decides whose fault it is that the dev server does not start. */
-async function blame(checkout: Checkout, start: () => Promise<DevServer>, server: DevServer, {command}: Target) {
+async function blame(stage: Stage, checkout: Checkout, server: DevServer): Promise<Judgement> {
+  const {command} = stage.target;
   const {output, problem} = server.failure() as Failure;
-  checkout.scope.report('starting the dev server on the base');
-  const onBase = (await checkout.hold(checkout.base.tree)) ? undefined : await start();
-  const startsOnBase = onBase && !onBase.failure();
-  await onBase?.stop();
-  if (startsOnBase) {
+  if (await serveBase(stage, checkout)) {
     const summary = 'The dev server starts on the base, but not with this change.';
     return broken(summary, `$ ${command}\n${output}`, serverLog(server));
   }
@@ -49,22 +47,24 @@ async function blame(checkout: Checkout, start: () => Promise<DevServer>, server
   return unavailable({message, next}, serverLog(server));
 }
 
-async function host(checkout: Checkout, target: Target, server: DevServer, browser: Browser, use: Use) {
+async function host(stage: Stage, checkout: Checkout, server: DevServer, use: Use): Promise<Judgement | undefined> {
   const {scope} = checkout;
+  const {target} = stage;
   const record = new BrowserRecord(scope, checkout.tree);
-  const [send, {serveTools}] = await Promise.all([
-    browser.attach(server.dial, sighting => record.add(sighting)),
-    import('./tools.js'),
-  ]);
-  if (typeof send !== 'function') return unavailable(send);
+  const [actions, {serveTools}] = await Promise.all([stage.attach(server, record), import('./tools.js')]);
+  if (!(actions instanceof Actions)) return unavailable(actions);
   const sockets = await openSockets();
   try {
-    const argv = await serveTools(sockets, new Actions(send, record, target.url, scope.mask));
-    const files = (): EvidenceFile[] => [...record.files, ...serverLog(server)];
+    const argv = await serveTools(sockets, actions);
     await use({
       briefing: briefing(target),
       tools: {name: TOOL_SERVER, argv, timeoutMs: toMs(scope.policy.tools.frontend.start_timeout) + 60_000},
-      judge: claim => judge(claim, {record, target, crash: server.failure(), files: files()}),
+      async judge(claim) {
+        await server.settled();
+        const files = [...record.files, ...serverLog(server)];
+        const onBase = () => replayOnBase(stage, checkout, actions.moves);
+        return judge(claim, {record, target, crash: server.failure(), files, onBase});
+      },
     });
     return undefined;
   } finally {
@@ -81,21 +81,17 @@ export async function visit(scope: Scope, {tree, ...subject}: Subject, use: Use)
   if ('next' in target) return unavailable(target);
   const kill = new AbortController();
   const killable = {...scope, signal: AbortSignal.any([scope.signal, kill.signal])};
+  const stage = new Stage(scope, target, reason => kill.abort(reason));
   return withCheckout(killable, {...subject, logs: true}, async checkout => {
-    const start = (): Promise<DevServer> => startDevServer(checkout, target, reason => kill.abort(reason));
-    const browser = await openBrowser(scope, target);
-    let server: DevServer | undefined;
     try {
+      await stage.startBrowser();
       const setup = await checkout.hold(tree);
       if (setup) return setupFailed(setup);
       scope.report(`starting the dev server: ${target.command}`);
-      server = await start();
-      return await (server.failure()
-        ? blame(checkout, start, server, target)
-        : host(checkout, target, server, browser, use));
+      const server = await stage.serve(checkout);
+      return await (server.failure() ? blame(stage, checkout, server) : host(stage, checkout, server, use));
     } finally {
-      const closing = browser.close();
-      await Promise.resolve(server?.stop()).finally(() => closing);
+      await stage.clear();
     }
   });
 }

@@ -20,6 +20,8 @@ export async function drive(launch: Launch): Promise<void> {
   const {chromium} = await import('playwright-core');
   const options = {executablePath: launch.browser, chromiumSandbox: launch.hasOwnSandbox, timeout: launch.startMs};
   const browser = await chromium.launch({...options, args: await fence(launch), handleSIGTERM: false});
+  // The browser runs, so the model can start on its turn while the first page is made.
+  const socket = connect(commandSocket(launch.dir)).on('close', exit).on('error', exit);
   // Only the dev server is in reach, and its certificate is its own.
   const context = await browser.newContext({viewport: VIEWPORT, acceptDownloads: false, ignoreHTTPSErrors: true});
   context.setDefaultTimeout(ACTION_MS);
@@ -27,7 +29,6 @@ export async function drive(launch: Launch): Promise<void> {
   context.on('page', page => page.on('filechooser', () => {}));
   await context.newPage();
 
-  const socket = connect(commandSocket(launch.dir)).on('close', exit).on('error', exit);
   const send = (message: Message): void => void socket.write(`${JSON.stringify(message)}\n`);
   const watcher = watch(context, launch, seen => send({seen}));
   for await (const line of createInterface(socket)) {

@@ -61,8 +61,10 @@ export async function initRepo(session: Session, flags: InitFlags): Promise<numb
         text => session.json || session.warn(text),
       )
     : [];
+  const isFine = tried.every(({ok}) => ok);
+  const next = isFine ? 'Next: harness run "your first task"' : 'Next: fix that, then harness doctor --checks';
   session.print({...result, unconfirmed, checks: tried, docs}, () =>
-    [diagnosesText(tried), 'Next: harness run "your first task"'].filter(Boolean).join('\n'),
+    [diagnosesText(tried), next].filter(Boolean).join('\n'),
   );
-  return tried.every(({ok}) => ok) ? 0 : 1;
+  return isFine ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 import {isAbsolute} from 'node:path';
 import type {Scope} from '../../core/scope.js';
 import {codexBinary} from '../../sandbox/binary.js';
+import {START_UP_FILE} from '../../sandbox/network.js';
 import {isWithin} from '../../sandbox/paths.js';
 import type {UserConfig} from './user-config.js';
 
@@ -57,7 +58,8 @@ export function codexEnv(scope: Scope, config: UserConfig, {variables, commands,
 /** The `shell_environment_policy` that turns Codex's environment `own` into exactly that of its commands. */
 export function commandPolicy(config: UserConfig, own: Env, commands: Env): object {
   const PATH = [commands.PATH || [], codexBinary().pathDirs].flat().join(':');
-  const wanted: Env = {...commands, ...NO_START_UP_FILES, PATH};
+  const ourStartUp = commands.BASH_ENV === START_UP_FILE && {ZDOTDIR: commands.ZDOTDIR};
+  const wanted: Env = {...commands, ...NO_START_UP_FILES, ...ourStartUp, PATH};
   const usersOwn = config.toml.shell_environment_policy?.set ?? {};
   return {
     inherit: 'all',

@@ -61,6 +61,7 @@ async function measure(runs) {
   try {
     for (let from = 0; from < runs; from += 1000)
       await control.store.queue.put(Array.from({length: 1000}, (_, at) => entryAt(from + at)));
+    const {mark} = await control.store.queue.changedSince();
     const oneRun = call('/runs/r00000000001');
     return {
       oneRun: await medianMs(oneRun, 100),
@@ -68,7 +69,7 @@ async function measure(runs) {
       page: await medianMs(call('/runs')),
       metrics: await medianMs(call('/metrics')),
       filtered: await medianMs(call('/metrics?repo=repo3')),
-      look: await medianMs(() => control.store.queue.ends()),
+      look: await medianMs(() => control.store.queue.changedSince(mark)),
     };
   } finally {
     agent.destroy();
@@ -93,6 +94,6 @@ export async function run({runs = 100_000} = {}) {
     grown('GET /runs', 'page', 2),
     grown('GET /metrics', 'metrics', 2),
     grown('GET /metrics?repo=', 'filtered', null),
-    grown("One look of the stream's watcher", 'look', null),
+    grown("One look of the stream's watcher", 'look', 3),
   ];
 }

@@ -27,6 +27,8 @@ export const LIMITS = {
   remarkChars: 4000,
   /** That one push may send, since each is scanned. */
   pushedCommits: 200,
+  /** Of the start of each LFS object that a push sends, searched for secrets. */
+  lfsScanBytes: 4096 * KB,
   promptDiffBytes: 60 * KB,
   /** Of a repository, and of a vault, that the context index holds; and of the start of each. */
   contextDocuments: 20_000,
@@ -74,6 +76,4 @@ export const LIMITS = {
   apiStreams: 100,
   /** Kept for a reader of the event stream that is slow, or comes back. */
   apiStreamBacklog: 1000,
-  /** Of each bucket, when metrics are filtered. */
-  metricsCounted: 5000,
 } as const;

@@ -2,7 +2,8 @@ import {HarnessError} from '../core/errors.js';
 import type {Scope} from '../core/scope.js';
 import {toMs} from '../core/time.js';
 import type {Exit} from '../sandbox/spawn.js';
-import {gitAnswer, gitWords, tryGit} from './git.js';
+import {gitWords, tryGit} from './git.js';
+import {usesLfs} from './push-lfs.js';
 import type {Remote} from './remote.js';
 
 /**
@@ -42,8 +43,7 @@ function assertPushed(remote: Remote, exit: Exit): void {
 export async function pushCommit(scope: Scope, remote: Remote, commit: string, branch: string): Promise<void> {
   const options = {tethered: true, timeoutMs: toMs(scope.policy.recovery.git_timeout)};
   // Large files are normally sent by a hook.
-  const usesLfs = await gitAnswer(scope, ['grep', '-q', '-F', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']);
-  if (usesLfs !== undefined)
+  if (await usesLfs(scope, commit))
     assertPushed(remote, await tryGit(scope, ['lfs', 'push', '--', remote.name, commit], options));
   const args = [
     ...['-c', `remote.${remote.name}.mirror=false`, 'push', '--porcelain', '--no-verify', '--no-follow-tags'],

@@ -1,5 +1,6 @@
 import type {PullRequest} from '../core/generated/types.js';
 import type {GitHub} from './client.js';
+import {draftTitle} from './drafts.js';
 import type {Forge} from './forge.js';
 import {Refusal} from './trouble.js';
 
@@ -50,9 +51,8 @@ export async function openPull(forge: Forge, proposal: Proposal): Promise<PullRe
     return pullOf(baseRepo, await github.post(`/repos/${baseRepo}/pulls`, {...fields, head: headOf(forge, branch)}));
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422) throw error;
-    // Some plans have no drafts in private repositories.
     if (proposal.draft && /draft pull requests are not supported/i.test(error.message)) {
-      return openPull(forge, {...proposal, draft: false, title: `Draft: ${proposal.title}`});
+      return openPull(forge, {...proposal, draft: false, title: draftTitle(proposal.title)});
     }
     // The request of a process that was killed may have got there in the meantime.
     const found = await findPull(forge, branch);

@@ -9,6 +9,8 @@ type Comment = Said & {state: string; pullRequestReview: {authorCanPushToReposit
 type Thread = {id: string; isResolved: boolean; path: string; line: number | null; comments: Nodes<Comment>};
 type Pull = {
   id: string;
+  title: string;
+  body: string;
   state: 'OPEN' | 'MERGED' | 'CLOSED';
   isDraft: boolean;
   reviewDecision: 'APPROVED' | 'CHANGES_REQUESTED' | 'REVIEW_REQUIRED' | null;
@@ -21,6 +23,8 @@ type Pull = {
 /** A pull request, and what its reviewers still wait to have answered. */
 export type Discussion = Pick<PullRequest, 'state' | 'draft' | 'review'> & {
   readonly id: string;
+  readonly title: string;
+  readonly body: string;
   readonly head: string;
   readonly remarks: readonly Remark[];
   /** The remarks that have our reply, and the threads that can take one. */
@@ -81,6 +85,8 @@ export async function readDiscussion(
   );
   return {
     id: pull.id,
+    title: pull.title,
+    body: pull.body,
     state: pull.state.toLowerCase() as PullRequest['state'],
     draft: pull.isDraft,
     review: reviewOf(pull.reviewDecision, reviews),

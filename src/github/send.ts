@@ -44,6 +44,7 @@ export async function send(line: Line, {method = 'GET', url, token, data, etag, 
   if (new URL(url).origin !== new URL(site.api).origin) {
     throw new Refusal(site.host, 400, 'it named a next page on another host, where the token is not sent');
   }
+  const fetch = site.proxies && (await import('./proxy.js')).fetchThrough(site.proxies);
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   // Node collects a timeout that only `AbortSignal.any` refers to, and it then never fires.
   timeout.addEventListener('abort', () => {});
@@ -54,6 +55,7 @@ export async function send(line: Line, {method = 'GET', url, token, data, etag, 
       data,
       headers: {authorization: `Bearer ${token}`, 'user-agent': 'harness', 'if-none-match': etag},
       request: {
+        fetch,
         log: SILENT,
         parseSuccessResponseBody: !isStreamed,
         signal: AbortSignal.any([timeout, ...(signal ? [signal] : [])]),

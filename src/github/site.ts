@@ -1,12 +1,15 @@
 /** A repository's address. `repo` is `owner/name`. */
 export type Address = {readonly host: string; readonly repo: string};
 
+export type Proxies = {readonly httpProxy: string; readonly httpsProxy: string; readonly noProxy: string};
+
 /** One GitHub: github.com, or an Enterprise host. */
 export type Site = {
   readonly host: string;
   readonly api: string;
   /** Whether the environment's token and App are meant for this site. */
   readonly ownsEnv: boolean;
+  readonly proxies?: Proxies;
 };
 
 const PUBLIC = 'github.com';
@@ -29,16 +32,26 @@ export function webOf(api: string): URL {
   return web;
 }
 
+/** As git reads them: lower case first, and a bare `host:port` is HTTP. */
+function proxiesIn(env: NodeJS.ProcessEnv): Proxies | undefined {
+  const read = (name: string): string => (env[name] || env[name.toUpperCase()] || '').trim();
+  const urlIn = (name: string): string => read(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
+  const [httpProxy, httpsProxy] = [urlIn('http_proxy'), urlIn('https_proxy')];
+  return httpProxy || httpsProxy ? {httpProxy, httpsProxy, noProxy: read('no_proxy')} : undefined;
+}
+
 /** The site that a host would be, if it is a GitHub. Undefined when GITHUB_API_URL is not an address. */
 export function siteOf(host: string, env: NodeJS.ProcessEnv): Site | undefined {
   const api = env.GITHUB_API_URL?.trim().replace(/\/+$/, '') || `https://api.${PUBLIC}`;
   if (!/^https?:\/\//i.test(api) || !URL.canParse(api)) return undefined;
   const named = webOf(api).hostname;
-  // An API on this machine is a proxy, and stands for github.com.
-  const isProxy = ['127.0.0.1', 'localhost', '[::1]'].includes(named);
-  if (host === named || (isProxy && host === PUBLIC)) return {host, api, ownsEnv: true};
+  // An API on this machine stands for github.com, and no proxy could reach it.
+  const isLocal = ['127.0.0.1', 'localhost', '[::1]'].includes(named);
+  if (isLocal && (host === named || host === PUBLIC)) return {host, api, ownsEnv: true};
+  const proxies = proxiesIn(env);
+  if (host === named) return {host, api, ownsEnv: true, proxies};
   const hasApiHost = host === PUBLIC || host.endsWith('.ghe.com');
-  return {host, api: hasApiHost ? `https://api.${host}` : `https://${host}/api/v3`, ownsEnv: false};
+  return {host, api: hasApiHost ? `https://api.${host}` : `https://${host}/api/v3`, ownsEnv: false, proxies};
 }
 
 export const isKnownSite = ({host, ownsEnv}: Site): boolean => ownsEnv || host === PUBLIC;

@@ -54,7 +54,14 @@ export type Filter = {
   /** Only runs with one of these error codes. */
   readonly errors?: readonly string[];
   readonly limit?: number;
+  readonly offset?: number;
 };
+
+/** A moment in the life of one index. */
+export type Mark = {readonly series: string; readonly seq: number};
+
+/** The part of a run's journal that was indexed after a mark. */
+export type Growth = {readonly id: string; readonly start: number; readonly end: number};
 
 /** Scheduling, and an index of the runs. Asynchronous throughout, so that a database server can stand behind it. */
 export type Queue = {
@@ -77,11 +84,16 @@ export type Queue = {
   list(filter: Filter): Promise<RunView[]>;
   /** Runs that have had a failed step, latest first. */
   failed(limit: number): Promise<string[]>;
-  totals(): Promise<{counts: Record<Bucket, number>; tokens: number}>;
+  /** Runs that have not landed, and the tokens of all. */
+  totals(
+    filter?: Pick<Filter, 'repo' | 'branch' | 'worker'>,
+  ): Promise<{counts: Record<Bucket, number>; tokens: number}>;
   working(): Promise<{id: string; run: string; activity: Activity | null}[]>;
   /** Tokens spent after a time, oldest first. */
   spending(after: number, repo?: string): Promise<{at: number; tokens: number}[]>;
   /** For every run, how far into its journal the index reflects. */
   ends(): Promise<Map<string, number>>;
+  /** Costs as much as has changed. `grown` is null when that is no longer known, or there was no mark. */
+  changedSince(mark: Mark | undefined): Promise<{mark: Mark; grown: Growth[] | null}>;
   close(): Promise<void>;
 };

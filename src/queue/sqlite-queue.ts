@@ -1,13 +1,13 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import type {Bucket} from '../core/generated/types.js';
 import {type Home, runDir} from '../core/home.js';
 import {type Lock, tryLock} from '../core/lock.js';
 import {signal} from '../runs/signals.js';
 import type {Entry, Lease, Queue} from './queue.js';
 import {candidates, HELD, noteServed} from './sqlite-claim.js';
 import {indexFile, type Sql} from './sqlite-file.js';
-import {listRows, putRow, viewsOf} from './sqlite-rows.js';
+import {growthSince} from './sqlite-growth.js';
+import {listRows, putRow, totalsOf, viewsOf} from './sqlite-rows.js';
 
 /**
  * The queue of one host. A lease is a kernel lock in the run's folder, and the row only records it: so a lease
@@ -137,12 +137,7 @@ export function openSqliteQueue(home: Home, loadEntries: () => Promise<Iterable<
             .pluck()
             .all(limit) as string[],
       ),
-    totals: () =>
-      index.read(sql => {
-        const rows = sql('SELECT * FROM totals').all() as {bucket: Bucket; runs: number; tokens: number}[];
-        const counts = Object.fromEntries(rows.map(row => [row.bucket, row.runs])) as Record<Bucket, number>;
-        return {counts, tokens: rows.reduce((sum, row) => sum + row.tokens, 0)};
-      }),
+    totals: filter => index.read(sql => totalsOf(sql, filter)),
     working: () =>
       index.read(sql => {
         const query = `SELECT view ->> 'worker' AS id, id AS run, activity FROM runs INDEXED BY held WHERE ${HELD} AND state = 'running'`;
@@ -161,6 +156,7 @@ export function openSqliteQueue(home: Home, loadEntries: () => Promise<Iterable<
           }[],
       ),
     ends: () => index.read(sql => new Map(sql('SELECT id, journal_end FROM runs').raw().all() as [string, number][])),
+    changedSince: mark => index.read(sql => growthSince(sql, mark)),
     close: async () => index.close(),
   };
 }

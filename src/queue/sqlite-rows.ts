@@ -55,7 +55,8 @@ export function putRow(sql: Sql, entry: Entry, isHolder = false): void {
 
 export const viewsOf = (rows: unknown[]): RunView[] => rows.map(row => JSON.parse((row as {view: string}).view));
 
-export function listRows(sql: Sql, filter: Filter): RunView[] {
+/** A query's text from FROM on, and its values. */
+function selection(filter: Filter): {from: string; values: unknown[]} {
   const clauses: string[] = [];
   const values: unknown[] = [];
   const where = (clause: string, ...more: unknown[]): void => {
@@ -89,6 +90,25 @@ export function listRows(sql: Sql, filter: Filter): RunView[] {
   if (filter.inPlace) where('in_place');
   const from = filter.errors ? 'runs INDEXED BY failing' : filter.hasWorkspace ? 'runs INDEXED BY on_disk' : 'runs';
   if (filter.errors) where('error IS NOT NULL');
-  const query = `SELECT view FROM ${from} WHERE ${clauses.join(' AND ') || 1} ORDER BY landed, rank, place, id LIMIT ?`;
-  return viewsOf(sql(query).all(...values, filter.limit ?? -1));
+  return {from: `FROM ${from} WHERE ${clauses.join(' AND ') || 1}`, values};
+}
+
+export function listRows(sql: Sql, filter: Filter): RunView[] {
+  const {from, values} = selection(filter);
+  const query = `SELECT view ${from} ORDER BY landed, rank, place, id LIMIT ? OFFSET ?`;
+  return viewsOf(sql(query).all(...values, filter.limit ?? -1, filter.offset ?? 0));
+}
+
+type Tally = {bucket: Bucket; runs: number; tokens: number};
+
+export function totalsOf(sql: Sql, filter: Filter = {}): {counts: Record<Bucket, number>; tokens: number} {
+  const {from, values} = selection({...filter, landed: true});
+  const query =
+    values.length === 0
+      ? 'SELECT * FROM totals'
+      : `SELECT bucket, sum(1 - landed) AS runs, sum(tokens) AS tokens ${from} GROUP BY bucket`;
+  const rows = sql(query).all(...values) as Tally[];
+  const counts = {queued: 0, running: 0, testing: 0, needs_input: 0, ready: 0, stopped: 0};
+  for (const {bucket, runs} of rows) counts[bucket] = runs;
+  return {counts, tokens: rows.reduce((sum, {tokens}) => sum + tokens, 0)};
 }

@@ -1,5 +1,7 @@
 /** Raise it with any change here or to RunView: an index of another version is rebuilt from the runs. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
+
+const GROWTH_KEPT = 5000;
 
 export const SCHEMA = `
 CREATE TABLE runs (
@@ -19,6 +21,7 @@ CREATE INDEX held ON runs (repo) WHERE holder IS NOT NULL OR state = 'running';
 CREATE INDEX failing ON runs (error) WHERE error IS NOT NULL;
 CREATE INDEX failed ON runs (failed_at) WHERE failed_at IS NOT NULL;
 CREATE INDEX on_disk ON runs (id) WHERE has_workspace;
+CREATE INDEX tallied ON runs (bucket, repo, branch, landed, tokens);
 
 -- passed: how many claims in a row went to other repositories while this one had work ready.
 CREATE TABLE repos (repo TEXT PRIMARY KEY, passed INTEGER NOT NULL DEFAULT 0);
@@ -39,5 +42,18 @@ CREATE TRIGGER recounted AFTER UPDATE OF bucket, landed, tokens ON runs BEGIN
 END;
 CREATE TRIGGER uncounted AFTER DELETE ON runs BEGIN
   UPDATE totals SET runs = runs - 1 + old.landed, tokens = tokens - old.tokens WHERE bucket = old.bucket;
+END;
+
+-- The latest times that a journal grew. The series tells this index from one that is built later.
+CREATE TABLE series AS SELECT hex(randomblob(8)) AS id;
+CREATE TABLE growth (seq INTEGER PRIMARY KEY, run TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL);
+CREATE TRIGGER begun AFTER INSERT ON runs BEGIN
+  INSERT INTO growth VALUES (NULL, new.id, 0, new.journal_end);
+END;
+CREATE TRIGGER grown AFTER UPDATE OF journal_end ON runs WHEN new.journal_end > old.journal_end BEGIN
+  INSERT INTO growth VALUES (NULL, new.id, old.journal_end, new.journal_end);
+END;
+CREATE TRIGGER pruned AFTER INSERT ON growth BEGIN
+  DELETE FROM growth WHERE seq = new.seq - ${GROWTH_KEPT};
 END;
 `;

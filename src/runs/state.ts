@@ -188,6 +188,8 @@ export type RunState = {
   /** The latest push. */
   readonly pushed: Push | null;
   readonly pr: PullRequest | null;
+  /** How we left the pull request; `theirs` once a person has chosen between draft and ready. */
+  readonly pullStage: 'draft' | 'ready' | 'changing' | 'theirs' | null;
   readonly feedback: readonly Feedback[];
   readonly heardRemarks: readonly string[];
 };

@@ -3,7 +3,6 @@ import {expect, test} from 'vitest';
 import {metricsText} from '../../src/cli/print/metrics.js';
 import {metrics} from '../../src/control/metrics/metrics.js';
 import {runDir} from '../../src/core/home.js';
-import {LIMITS} from '../../src/core/limits.js';
 import {holding} from '../../src/engine/held-run.js';
 import {deliver, tend} from '../../src/engine/tend.js';
 import {entryOf} from '../../src/engine/view.js';
@@ -44,7 +43,7 @@ test('metrics show each part of a home, whole or filtered', async () => {
     await until(async () => (await store.queue.working()).length);
     const all = await metrics(store);
     expect(all).toMatchObject({
-      runs: {counts: {queued: 2, running: 1, needs_input: 1, stopped: 1, ready: 0}, tokens: 530, cut: false},
+      runs: {counts: {queued: 2, running: 1, needs_input: 1, stopped: 1, ready: 0}, tokens: 530},
       workers: [{id: 'w2', run: working}],
       queue: {depth: 2, next: [{run: high}, {run: low}]},
       leases: [{run: working, worker: 'w2', epoch: 1}],
@@ -80,11 +79,15 @@ test('metrics show each part of a home, whole or filtered', async () => {
   });
 });
 
-test('the whole home is counted exactly, and a filtered count says when it was cut', async () => {
+test('a large home is counted exactly under a filter, paged to its end, and too much change to tell is said so', async () => {
   const store = storeIn(makeWorld().home);
-  const many = LIMITS.metricsCounted + 1;
-  const stateOf = (at: number) => initialState(`r${at}`, {...PLAIN_TASK, repo: '/shop'}, {seq: 1, epoch: 0, at});
+  const {mark} = await store.queue.changedSince(undefined);
+  const many = 5002;
+  const stateOf = (at: number) =>
+    initialState(`r${at}`, {...PLAIN_TASK, repo: at ? '/shop' : '/api'}, {seq: 1, epoch: 0, at});
   await store.queue.put(Array.from({length: many}, (_, at) => entryOf({state: stateOf(at), end: 1})));
-  expect((await metrics(store)).runs).toMatchObject({counts: {queued: many}, cut: false});
-  expect((await metrics(store, {repo: 'shop'})).runs).toMatchObject({counts: {queued: many - 1}, cut: true});
+  expect((await metrics(store)).runs.counts.queued).toBe(many);
+  expect((await metrics(store, {repo: 'shop'})).runs.counts.queued).toBe(many - 1);
+  expect(await store.queue.list({offset: many - 1, limit: 2})).toMatchObject([{id: `r${many - 1}`}]);
+  expect((await store.queue.changedSince(mark)).grown).toBeNull();
 });

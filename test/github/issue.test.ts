@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest';
+import {notes} from '../../src/control/knowledge/notes.js';
 import {TOKENS} from '../support/made-up.js';
 import {desk} from './desk.js';
 
@@ -18,6 +19,10 @@ test('an issue has one run, and one by an outsider is approved before it has a w
   expect(warnings[0]).toContain('approval');
   expect(goal).toMatch(/^Write the notes\n\n.*stranger.*\n\n> Use \[secret\]\n> Fixes #6\n.*more characters cut\]$/);
   expect(stateOf(id).task).toMatchObject({source: 'github_issue', issue: {number: 5}});
+  const noted = async (view: 'board' | 'journal', which: string) =>
+    (await notes(control.store, {view, which, repo: runs[0].repo}))[0];
+  expect(await noted('journal', id)).toMatchObject({path: 'issues/issue-5.md', text: expect.stringContaining('[#5]')});
+  expect((await noted('board', 'tasks')).text).toContain(`\`${id.slice(0, 6)}\` Write the notes`);
   expect(await work(id)).toMatchObject({
     state: 'awaiting_approval',
     workspace: null,

@@ -1,8 +1,12 @@
 import {generateKeyPairSync, verify} from 'node:crypto';
+import {once} from 'node:events';
+import {createServer} from 'node:http';
+import {type AddressInfo, connect as connectTo} from 'node:net';
+import {pipeline} from 'node:stream';
 import {schema} from '@octokit/graphql-schema';
 import fc from 'fast-check';
 import {buildSchema, parse, validate} from 'graphql';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test} from 'vitest';
 import {inertMarkdown, inertMessage} from '../../src/core/inert.js';
 import {connect} from '../../src/github/client.js';
 import {loginFor} from '../../src/github/login.js';
@@ -15,7 +19,7 @@ import {makeWorld, writeFiles} from '../support/world.js';
 
 test("every query is valid by GitHub's published schema", () => {
   const published = buildSchema(schema.idl, {assumeValid: true});
-  expect(Object.values(queries).map(query => validate(published, parse(query)))).toEqual([[], [], []]);
+  expect(Object.values(queries).flatMap(query => validate(published, parse(query)))).toEqual([]);
 });
 
 test.each([
@@ -88,6 +92,33 @@ test('a next page on another origin is not asked for, and answers that only look
   await expect(api.get('/items', body => body)).rejects.toBeInstanceOf(Unavailable);
   github.hooks.before = () => ({body: {errors: [{type: 'RATE_LIMITED', message: 'Spent'}]}});
   await expect(api.graphql('query { x }', {})).rejects.toMatchObject({until: expect.any(Number)});
+});
+
+test('calls go through the proxy, except to a host in NO_PROXY or on loopback', async () => {
+  const world = makeWorld();
+  const {port} = new URL((await scriptedGitHub(world, world.makeRepo())).origin);
+  const asked: string[] = [];
+  const proxy = createServer().on('connect', ({url}, socket) => {
+    asked.push(url);
+    const onward = connectTo(Number(port), '127.0.0.1');
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, onward, socket, () => {});
+    onTestFinished(() => void socket.destroy());
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const HTTP_PROXY = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const call = (host: string, env = {}) => {
+    const site = siteOf(host, {GITHUB_API_URL: `http://${host}:${port}`, HTTP_PROXY, ...env});
+    return connect({home: world.home, site}, {token: TOKENS.github}, '').get('/repos/acme/shop', body => body);
+  };
+  await call('127.0.0.1');
+  // Not every system resolves this name, and only the proxy's silence matters here.
+  await call('github.localhost', {no_proxy: 'github.localhost'}).catch(() => {});
+  expect(asked).toEqual([]);
+  for (let time = 0; time < 2; time++) expect(await call('github.localhost')).toMatchObject({full_name: 'acme/shop'});
+  expect(new Set(asked)).toEqual(new Set([`github.localhost:${port}`]));
+  await expect(call('github.localhost', {HTTP_PROXY: 'http://a b'})).rejects.toMatchObject({code: 'bad-proxy'});
 });
 
 test('no text from an agent mentions anyone, closes an issue or loads an image', () => {

@@ -8,6 +8,8 @@ import {TOKENS} from '../support/made-up.js';
 import {writeFiles} from '../support/world.js';
 import {desk} from './desk.js';
 
+const BARE_PULL = {title: 'Notes', body: '', draft: false, comments: [], reviews: [], threads: []};
+
 test('under `ask` nothing leaves until a person publishes; later commits follow until that is set to `never`', async () => {
   const {run, revise, work, control, github, stateOf, repo} = await desk({publish: 'ask'});
   const {id, branch, commit} = await run();
@@ -23,7 +25,11 @@ test('under `ask` nothing leaves until a person publishes; later commits follow 
     note: 'PR #212 draft',
   });
   expect(stateOf(id).pushed).toMatchObject({commit, consent: 'tester', risk: 'low'});
+  const [pull] = github.pulls;
+  Object.assign(pull, {draft: false, body: `Mine\n${pull.body}\nAlso mine`.replaceAll('\n', '\r\n')});
   const revised = await revise(id, {'NOTES.md': 'More notes\n'});
+  expect(pull.body).toMatch(new RegExp(`^Mine.*judged commit ${revised.commit}.*Also mine$`, 's'));
+  expect([pull.draft, pull.body.includes(commit)]).toEqual([false, false]);
   expect(github.git('rev-list', `main..${branch}`).split('\n')).toEqual([revised.commit, commit]);
   expect(github.pulls).toHaveLength(1);
 
@@ -159,7 +165,7 @@ test('outages and a rate limit are waited out with no try spent, and a lost answ
   github.hooks.before = ({name}) => {
     // An earlier request that had seemed to fail gets there first.
     const late = {number: 300, repo: 'acme/shop', head: `acme:${first.branch}`, state: 'open', updated: 0};
-    if (name === 'POST /repos/acme/shop/pulls') github.pulls.push(late as never);
+    if (name === 'POST /repos/acme/shop/pulls') github.pulls.push({...late, ...BARE_PULL} as never);
     return undefined;
   };
   expect(await work(id)).toMatchObject({state: 'completed', note: 'PR #300'});
@@ -198,11 +204,16 @@ function hasLfs(): boolean {
   }
 }
 
-test.skipIf(!hasLfs() && !process.env.CI)('LFS objects go with the commit (needs git-lfs)', async () => {
-  const {run, github, repo} = await desk({files: {'.gitattributes': 'big.md filter=lfs -text\n'}});
+test.skipIf(!hasLfs() && !process.env.CI)('LFS objects go too, unless one holds a secret (needs git-lfs)', async () => {
+  const {run, revise, github, repo, stateOf} = await desk({files: {'.gitattributes': 'big.md filter=lfs -text\n'}});
   repo.git('lfs', 'install', '--skip-repo');
   repo.git('config', 'lfs.url', `file://${github.bare}`);
-  const {branch} = await run({'big.md': 'Large\n'});
+  const {id, branch, commit} = await run({'big.md': 'Large\n'});
   const [, oid] = /sha256:(\w+)/.exec(github.git('show', `${branch}:big.md`));
   expect(existsSync(join(github.bare, 'lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid))).toBe(true);
+
+  await revise(id, {'big.md': `${TOKENS.stripe}\n`});
+  await revise(id, {'big.md': 'Clean again\n'});
+  expect(stateOf(id).landing.why).toMatch(/^The LFS file big.md.*holds a secret/);
+  expect(github.tipOf(branch)).toBe(commit);
 });

@@ -1,6 +1,6 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {wrote} from '../../src/demo/answers.js';
 import {tend} from '../../src/engine/tend.js';
 import {endPause} from '../../src/runs/home-journal.js';
@@ -100,6 +100,7 @@ test('twenty idle pull requests cost at most two counted requests a poll, and a 
   const {add, poll, github, control, home} = await desk();
   await poll();
   expect(github.requests).toEqual([]);
+  const texts = {title: 'Notes', body: '', comments: [], reviews: [], threads: []};
   for (let number = 1; number <= 20; number++) {
     const pr = {
       repo: 'acme/shop',
@@ -111,7 +112,7 @@ test('twenty idle pull requests cost at most two counted requests a poll, and a 
       review: 'none',
       stale: false,
     };
-    github.pulls.push(github.touch({...pr, head: 'acme:main', comments: [], reviews: [], threads: []} as never));
+    github.pulls.push(github.touch({...pr, ...texts, head: 'acme:main'} as never));
     await tend(control.store, await add(), run =>
       run.record(
         {type: 'run.based', base: {branch: 'main', commit: 'c0', tree: 't0'}, risk: 'low', riskReasons: []},
@@ -163,4 +164,25 @@ test('a webhook brings the next poll forward, once however often it is delivered
   expect([await pollsAfter(), await pollsAfter('star'), await pollsAfter('workflow_run', 'workflow_run')]).toEqual([
     1, 0, 1,
   ]);
+  const now = Date.now();
+  // A stream of them is not a stream of polls.
+  vi.useFakeTimers({toFake: ['Date']});
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(now + 600_000);
+  expect([await pollsAfter('status'), await pollsAfter('status')]).toEqual([1, 0]);
+  vi.setSystemTime(now + 620_000);
+  expect(await pollsAfter()).toBe(1);
+});
+
+test("a dismissed run's pull request is left alone, even by a poll that had begun", async () => {
+  const {run, poll, github, control, stateOf} = await desk();
+  const {id, commit} = await run();
+  github.job(commit, 'failure', 'expected 3');
+  github.thread(github.pulls[0], 'maria', 'Change it');
+  github.hooks.after = async ({name}) => name.endsWith('/pulls') && control.act({type: 'dismiss', run: id});
+  await poll();
+  expect(stateOf(id)).toMatchObject({state: 'completed', isDismissed: true, ci: null, feedback: []});
+  github.requests.length = 0;
+  await poll();
+  expect(github.requests).toEqual([]);
 });

@@ -158,3 +158,20 @@ test('a lease outlives the database, and one that was dropped is found', async (
   await dropped.release();
   expect(await other.queue.abandoned()).toEqual([id]);
 });
+
+test('the queue says which journals have grown since a mark, and that it cannot once its index is built anew', async () => {
+  const {home} = makeWorld();
+  const store = storeIn(home);
+  const [id] = await queued(store, {}, {});
+  const [{mark}, before] = [await store.queue.changedSince(undefined), await store.queue.ends()];
+  await finish(store, await store.queue.lease(id, 'w1'));
+  const [added] = await queued(store, {});
+  const [later, ends] = [await store.queue.changedSince(mark), await store.queue.ends()];
+  expect(later.grown).toEqual([
+    {id, start: before.get(id), end: ends.get(id)},
+    {id: added, start: 0, end: ends.get(added)},
+  ]);
+  expect((await store.queue.changedSince(later.mark)).grown).toEqual([]);
+  rmSync(join(home.dir, 'queue.db'));
+  expect((await store.queue.changedSince(mark)).grown).toBeNull();
+});

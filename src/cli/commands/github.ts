@@ -1,7 +1,7 @@
 import {resolve} from 'node:path';
 import type {Command} from 'commander';
 import type {Mode, RunView} from '../../core/generated/types.js';
-import {plain} from '../../core/text.js';
+import {plain, shellQuote, shortId} from '../../core/text.js';
 import {define, integer, oneOf} from '../define.js';
 
 type IssueFlags = {repo: string; mode?: Mode; priority?: number; follow?: boolean};
@@ -17,7 +17,8 @@ export function addGitHubCommands(program: Command): void {
       const outcome = await session.control.act({type: 'issue', issue, repo: resolve(repo), path, mode, priority});
       const run = outcome.runs[0] as RunView;
       if (follow) return (await import('../follow.js')).followToEnd(session, run.id);
-      session.print(run, () => plain(outcome.message));
+      const where = `Its journal: harness notes journal ${shortId(run.id)}\nIts card: harness notes board tasks${repo === '.' ? '' : ` --repo ${shellQuote(repo)}`}`;
+      session.print(run, () => plain(`${outcome.message}\n${where}`));
       outcome.warnings.forEach(session.warn);
       return 0;
     },

@@ -1,6 +1,5 @@
 import {basename} from 'node:path';
 import type {Metrics} from '../../core/generated/types.js';
-import {LIMITS} from '../../core/limits.js';
 import {compact, head, plural, shortId} from '../../core/text.js';
 import {formatSpan} from '../../core/time.js';
 import {indent, paint} from './style.js';
@@ -17,10 +16,9 @@ function section(title: string, rows: Rows, count = rows.length): string {
 
 export function metricsText({at, service, runs, workers, queue, leases, budgets, exceptions}: Metrics): string {
   const age = (since: number | null): string => (since === null ? '' : formatSpan(Math.max(0, at - since)));
-  const cut = runs.cut ? `; counted up to ${LIMITS.metricsCounted} a bucket` : '';
   return [
     section(
-      `Runs (${compact(runs.tokens)} tokens${cut})`,
+      `Runs (${compact(runs.tokens)} tokens)`,
       Object.entries(runs.counts).map(([bucket, count]) => [bucket, String(count)]),
     ),
     section(

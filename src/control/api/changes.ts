@@ -4,6 +4,7 @@ import type {JournalEvent, RunView} from '../../core/generated/types.js';
 import {LIMITS} from '../../core/limits.js';
 import type {Store} from '../../engine/store.js';
 import {viewOf} from '../../engine/view.js';
+import type {Growth, Mark} from '../../queue/queue.js';
 import {readRun} from '../../runs/run-files.js';
 import {journalEvents} from './events.js';
 
@@ -15,13 +16,17 @@ export type Change =
  * It says null when that is more than is worth reading, as it is the first time.
  */
 export function trackChanges({home, queue}: Store): () => Promise<Change[] | null> {
-  /** For each run, how much of its journal has been told. */
-  let told: Map<string, number> | undefined;
+  let mark: Mark | undefined;
+  /** How much has been told of the journals that were read while the index was a moment behind them. */
+  const ahead = new Map<string, number>();
 
-  async function changesOf(id: string, ends: Map<string, number>, from: number): Promise<Change[]> {
+  async function changesOf({id, start, end: indexed}: Growth): Promise<Change[]> {
+    const from = Math.max(start, ahead.get(id) ?? 0);
+    if (from <= indexed) ahead.delete(id);
+    if (from >= indexed) return [];
     try {
       const {events, end} = journalEvents(home, id, from);
-      ends.set(id, end);
+      if (end > indexed) ahead.set(id, end);
       const run: Change = {kind: 'run', data: viewOf(readRun(home, id).state)};
       return [...events.map((data): Change => ({kind: 'event', data})), run];
     } catch (error) {
@@ -31,17 +36,14 @@ export function trackChanges({home, queue}: Store): () => Promise<Change[] | nul
   }
 
   return async () => {
-    const [before, ends] = [told, await queue.ends()];
+    const {mark: now, grown} = await queue.changedSince(mark);
     const changes: Change[] = [];
-    for (const [id, end] of before ? ends : []) {
-      const from = before?.get(id) ?? 0;
-      // The index can be a moment behind the journal.
-      if (end < from) ends.set(id, from);
-      if (end <= from || changes.length > LIMITS.apiStreamBacklog) continue;
-      changes.push(...(await changesOf(id, ends, from)));
+    for (const growth of grown ?? []) {
+      if (changes.length > LIMITS.apiStreamBacklog) break;
+      changes.push(...(await changesOf(growth)));
       await yieldToLoop();
     }
-    told = ends;
-    return before && changes.length <= LIMITS.apiStreamBacklog ? changes : null;
+    mark = now;
+    return grown && changes.length <= LIMITS.apiStreamBacklog ? changes : null;
   };
 }

@@ -55,7 +55,7 @@ export function openNews(store: Store, onError: (error: unknown) => void): News 
     while (!closed.signal.aborted) {
       const start = performance.now();
       if (readers > 0) await look().catch(onError);
-      // A look costs more in a larger home. Resting in proportion leaves the workers four fifths of the time.
+      // A look costs more in a busier home. Resting in proportion leaves the workers four fifths of the time.
       const rest = Math.max(LEAST_REST_MS, 4 * (performance.now() - start));
       await sleep(rest, undefined, {signal: closed.signal}).catch(() => {});
       await wake.wait(QUIET_MS);

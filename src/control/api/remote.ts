@@ -5,11 +5,12 @@ import {openLog} from '../../core/log.js';
 import {masker, secretsInEnv} from '../../core/mask.js';
 import {loadPolicy} from '../../core/policy.js';
 import type {Store} from '../../engine/store.js';
+import type {Filter} from '../../queue/queue.js';
 import {readHome} from '../../runs/home-journal.js';
 import {serviceView} from '../../service/presence.js';
 import {act} from '../act/act.js';
 import {type MetricsQuery, metrics, withoutTranscript} from '../metrics/metrics.js';
-import type {Control} from '../types.js';
+import type {BoardQuery, Control} from '../types.js';
 import type {Offer} from './actions.js';
 import {type Body, batchAction, deliveryAction, offeredAction, taskAction} from './admit.js';
 import {eventPage} from './events.js';
@@ -54,8 +55,9 @@ export function openRemote(control: Control & {readonly store: Store}) {
     events: async (ref: string, {after, limit}: ApiQuery) => eventPage(home, (await control.run(ref)).id, after, limit),
 
     async runs({offset = 0, limit = PAGE, ...query}: ApiQuery): Promise<RunPage> {
-      const {runs, workers, more} = await control.board({...query, limit: offset + limit});
-      return {runs: runs.slice(offset), workers: workers.map(withoutTranscript), next: more ? offset + limit : null};
+      const page: BoardQuery & Pick<Filter, 'offset'> = {...query, offset, limit};
+      const {runs, workers, more} = await control.board(page);
+      return {runs: [...runs], workers: workers.map(withoutTranscript), next: more ? offset + limit : null};
     },
 
     async config(): Promise<ApiConfig> {

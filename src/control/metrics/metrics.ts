@@ -1,13 +1,4 @@
-import type {
-  Bucket,
-  Exceptions,
-  LeaseView,
-  Metrics,
-  RunCounts,
-  RunView,
-  WorkerView,
-} from '../../core/generated/types.js';
-import {LIMITS} from '../../core/limits.js';
+import type {Exceptions, LeaseView, Metrics, RunView, WorkerView} from '../../core/generated/types.js';
 import {head} from '../../core/text.js';
 import type {Store} from '../../engine/store.js';
 import type {BoardQuery} from '../types.js';
@@ -17,23 +8,14 @@ import {statesOf} from './states.js';
 
 export type MetricsQuery = Pick<BoardQuery, 'repo' | 'branch' | 'worker' | 'limit'>;
 
-type Lists = Record<Bucket, RunView[]>;
+const LISTED_BUCKETS = ['queued', 'running', 'testing', 'needs_input', 'stopped'] as const;
+
+type Lists = Record<(typeof LISTED_BUCKETS)[number], RunView[]>;
 
 const LISTED = 50;
 
 /** A worker's `action` is the latest line of its run's transcript. */
 export const withoutTranscript = (worker: WorkerView): WorkerView => ({...worker, action: null});
-
-function countsOf(lists: Lists): RunCounts {
-  const counted = Object.entries(lists).map(
-    ([bucket, runs]) => [bucket, runs.slice(0, LIMITS.metricsCounted)] as const,
-  );
-  return {
-    counts: Object.fromEntries(counted.map(([bucket, runs]) => [bucket, runs.length])) as RunCounts['counts'],
-    tokens: counted.flatMap(([, runs]) => runs).reduce((sum, {tokens}) => sum + tokens, 0),
-    cut: Object.values(lists).some(runs => runs.length > LIMITS.metricsCounted),
-  };
-}
 
 const briefOf = ({id, repo, branch, title, since}: RunView) => ({
   run: id,
@@ -57,15 +39,14 @@ const leasesOf = ({home}: Store, runs: readonly RunView[]): LeaseView[] =>
 
 /** Counts come from the index, and only the journals of the runs listed are read. */
 export async function metrics(store: Store, {limit = LISTED, ...filter}: MetricsQuery = {}): Promise<Metrics> {
-  const isFiltered = Object.values(filter).some(Boolean);
-  const {counts, tokens, workers, service, pauses, repos} = await board(store, {limit: 1});
+  const {workers, service, pauses, repos} = await board(store, {limit: 1});
+  const runs = await store.queue.totals(filter);
   const lists = {} as Lists;
-  for (const bucket of Object.keys(counts) as Bucket[]) {
+  for (const bucket of LISTED_BUCKETS) {
     const isAtWork = bucket === 'running' || bucket === 'testing';
-    const most = isFiltered || isAtWork ? LIMITS.metricsCounted + 1 : limit;
-    lists[bucket] = await store.queue.list({...filter, buckets: [bucket], limit: most});
+    const wanted = {...filter, buckets: [bucket], limit: isAtWork ? undefined : limit};
+    lists[bucket] = runs.counts[bucket] === 0 ? [] : await store.queue.list(wanted);
   }
-  const runs = isFiltered ? countsOf(lists) : {counts, tokens, cut: false};
   const atWork = [...lists.running, ...lists.testing];
   const isWanted = ({id, run}: WorkerView): boolean =>
     filter.repo || filter.branch ? atWork.some(other => other.id === run) : id === (filter.worker ?? id);
@@ -77,9 +58,7 @@ export async function metrics(store: Store, {limit = LISTED, ...filter}: Metrics
     queue: {
       depth: runs.counts.queued,
       pauses: [...pauses],
-      next: lists.queued
-        .slice(0, limit)
-        .map(run => ({...briefOf(run), note: run.note, priority: run.priority, readyAt: run.readyAt})),
+      next: lists.queued.map(run => ({...briefOf(run), note: run.note, priority: run.priority, readyAt: run.readyAt})),
     },
     leases: leasesOf(
       store,

@@ -1,7 +1,7 @@
 import type {Base, Finding, Risk} from '../../core/generated/types.js';
 import {LIMITS} from '../../core/limits.js';
 import type {Scope} from '../../core/scope.js';
-import {shortHash, some} from '../../core/text.js';
+import {oneLine, shortHash, some} from '../../core/text.js';
 import {describeChange} from '../../gates/change.js';
 import {secretSearch} from '../../gates/inspect/secrets/search.js';
 import {scanChange} from '../../gates/scan.js';
@@ -14,6 +14,7 @@ import {isAccepted, riskOf} from '../router/facts.js';
 import {atLeast, describeFinding} from '../router/reasons.js';
 import {prepared} from '../step-context.js';
 import {mergeInto} from '../steps/starting-point.js';
+import {lfsLeak} from './lfs-secrets.js';
 
 /** The risk of all that a push would send, or why it may not be sent. */
 export type Audit = {readonly risk: Risk} | {readonly objection: string; readonly isSecret?: boolean};
@@ -63,6 +64,9 @@ export async function auditPush(run: RunState, scope: Scope, tip: string, there:
   if (commits.length > LIMITS.pushedCommits) {
     return {objection: `The push would send more than ${LIMITS.pushedCommits} commits, too many to scan`};
   }
+  const leak = await lfsLeak(scope, tip, there);
+  if (leak)
+    return {objection: `The LFS file ${oneLine(leak)}, which the push would send, holds a secret`, isSecret: true};
   let worst: Audit = {risk: riskOf(run).risk};
   for (const commit of commits) {
     const audit = await auditCommit(run, scope, commit);

@@ -7,18 +7,11 @@ import {describeChange} from '../../gates/change.js';
 import {scanChange} from '../../gates/scan.js';
 import {previewBase} from '../../git/base.js';
 import {branchTip, treeOf} from '../../git/commit.js';
-import {isAncestor, mergeBase} from '../../git/merge.js';
+import {isAncestor} from '../../git/merge.js';
 import {snapshot} from '../../git/snapshot.js';
 import type {RunState} from '../../runs/state.js';
 import {prepared, type StepContext} from '../step-context.js';
-
-/** A person who merged or rebased the branch has moved its base too. */
-async function baseUnder(scope: Scope, base: Base, tip: string): Promise<Base> {
-  const latest = await previewBase(scope, {branch: base.branch}).catch(() => undefined);
-  const fork = latest && (await mergeBase(scope, latest.commit, tip));
-  if (!fork || fork === base.commit || !(await isAncestor(scope, base.commit, fork))) return base;
-  return {...base, commit: fork, tree: await treeOf(scope, fork)};
-}
+import {baseUnder} from './merging.js';
 
 /** Commits that a person added, on the task's branch or in its workspace, are kept. */
 async function newCommits(scope: Scope, run: RunState, tip: string | null, workspaceHead: string): Promise<RunEvent[]> {
@@ -28,7 +21,10 @@ async function newCommits(scope: Scope, run: RunState, tip: string | null, works
     const [from, to, under] = await Promise.all([
       treeOf(scope, run.tip ?? head),
       treeOf(scope, tip),
-      baseUnder(scope, base, tip),
+      previewBase(scope, {branch: base.branch}).then(
+        latest => baseUnder(scope, base, latest.commit, tip),
+        () => base,
+      ),
     ]);
     const moved = {...history, base: under, head: tip};
     // An in-place run shares the person's files, so they already hold the commit.

@@ -7,8 +7,8 @@ import {readRun} from '../../runs/run-files.js';
 import {isOver, PARENT} from '../../runs/state.js';
 import {prepared, type StepContext} from '../step-context.js';
 import {deliver} from '../tend.js';
+import {conflictNote} from './merging.js';
 import {isWithin} from './spawn.js';
-import {conflictNote} from './sync.js';
 
 /** A child ends by showing that it kept to its paths. Its tree is its patch. */
 export async function handOver({run, scope}: StepContext): Promise<void> {

@@ -23,7 +23,7 @@ import {PUBLICATION} from './publication.js';
 import {TURNS} from './turns.js';
 
 /** Raise this whenever RunState or the meaning of an event changes: snapshots of another version are folded anew. */
-export const FOLD_VERSION = 3;
+export const FOLD_VERSION = 4;
 
 const answer = (run: RunState, id: string, problem: Problem | null): Patch => ({
   answers: [...run.answers.slice(-31), [id, problem]],

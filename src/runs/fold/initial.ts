@@ -105,6 +105,7 @@ export const initialState = (id: string, task: Task, {seq, epoch, at}: Stamp): R
   outages: 0,
   pushed: null,
   pr: null,
+  pullStage: null,
   feedback: [],
   heardRemarks: [],
 });

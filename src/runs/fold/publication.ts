@@ -47,6 +47,7 @@ export const PUBLICATION: Handlers<PublicationEvent> = {
   }),
   'pr.opened': observe,
   'pr.changed': observe,
+  'pr.staged': (_run, {stage}) => ({pullStage: stage}),
   'publication.ended': (run, {landing}) => ({
     ...enter(run.shouldSync ? 'queued' : 'completed'),
     ...PROGRESS,

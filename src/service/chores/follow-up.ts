@@ -37,6 +37,8 @@ async function workFor(store: Store, github: GitHub, run: RunState, look: Look):
 /** Brings a run up to date with its pull request. It acts on the state that it finds, so a missed poll loses nothing. */
 export async function followUp(store: Store, github: GitHub, view: RunView, discussion: Discussion): Promise<void> {
   const before = readRun(store.home, view.id).state;
+  // It may have been dismissed since the poll began.
+  if (before.isDismissed) return;
   const known = before.pr as PullRequest;
   const {state, draft, review, head, remarks} = discussion;
   const checks = state === 'open' ? await checksOf(github, known.repo, head) : [];

@@ -5,6 +5,9 @@ import type {Home} from '../../core/home.js';
 import type {Store} from '../../engine/store.js';
 import type {Watch} from '../../github/watch.js';
 
+// A busy repository sends webhooks without end, and each poll spends the rate limit.
+const HINT_GAP_MS = 15_000;
+
 const hintFile = (home: Home): string => join(home.dir, 'github.hint');
 
 /** Has the service poll soon. Any number of hints before it does make one poll. */
@@ -21,6 +24,7 @@ export function pullWatch(store: Store, everyMs: () => number): PullWatch {
   const watches = new Map<string, Watch>();
   const polls = new EventEmitter();
   let polledAt = 0;
+  let hintedAt = 0;
 
   async function pollOpen(signal: AbortSignal): Promise<void> {
     rmSync(hintFile(store.home), {force: true});
@@ -32,7 +36,9 @@ export function pullWatch(store: Store, everyMs: () => number): PullWatch {
   return {
     firstPoll: once(polls, 'ended'),
     async pollIfDue(signal) {
-      if (Math.abs(Date.now() - polledAt) < everyMs() && !existsSync(hintFile(store.home))) return;
+      const isHinted = Math.abs(Date.now() - hintedAt) >= HINT_GAP_MS && existsSync(hintFile(store.home));
+      if (!isHinted && Math.abs(Date.now() - polledAt) < everyMs()) return;
+      if (isHinted) hintedAt = Date.now();
       await pollOpen(signal).finally(() => {
         polledAt = Date.now();
         polls.emit('ended');

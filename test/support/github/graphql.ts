@@ -32,6 +32,8 @@ export function answerGraphql(state: State, {query, variables}: {query: string; 
   const pullNode = (pull: Pull) => ({
     id: `PR_${pull.number}`,
     state: pull.state.toUpperCase(),
+    title: pull.title,
+    body: pull.body,
     isDraft: pull.draft,
     reviewDecision: null,
     headRefOid: state.tipOf(pull.head.split(':')[1]),
@@ -48,7 +50,18 @@ export function answerGraphql(state: State, {query, variables}: {query: string; 
     state.touch(pull);
     return {};
   }
+  function edit({pullRequestId, ...fields}: Partial<Pull> & {pullRequestId: string}) {
+    const pull = state.pulls.find(({number}) => `PR_${number}` === pullRequestId);
+    if (!pull) throw new Error('Could not resolve to a node with that global id.');
+    if (fields.draft && !state.allowsDrafts) throw new Error('No permission to convert the pull request to draft.');
+    if (fields.title?.length > 256 || fields.body?.length > 65_536) throw new Error('The title or body is too long.');
+    state.touch(Object.assign(pull, fields));
+    return {};
+  }
   const rootValue = {
+    updatePullRequest: ({input}) => edit(input),
+    convertPullRequestToDraft: ({input}) => edit({...input, draft: true}),
+    markPullRequestReadyForReview: ({input}) => edit({...input, draft: false}),
     repository: ({owner, name}) => ({
       pullRequest({number}) {
         const pull = state.pulls.find(pull => pull.number === number && pull.repo === `${owner}/${name}`);

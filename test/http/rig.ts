@@ -7,7 +7,7 @@ import {openControl} from '../../src/control/control.js';
 import {startApi} from '../../src/http/server.js';
 import {recordHome} from '../../src/runs/home-journal.js';
 import {noise} from '../support/made-up.js';
-import {makeWorld} from '../support/world.js';
+import {makeWorld, writeFiles} from '../support/world.js';
 
 export const TOKEN = noise(40, 'api');
 
@@ -64,6 +64,7 @@ export async function apiWorld(env: NodeJS.ProcessEnv = {}, allowHosts: string[]
   const control = openControl({home: world.home, env: {...world.env, HARNESS_API_TOKEN: TOKEN, ...env}});
   async function register(name: string) {
     const repo = world.makeRepo(undefined, name);
+    writeFiles(repo.dir, {'.agent/project.yaml': '{}\n'});
     const entry = {root: repo.dir, commonDir: `${repo.dir}/.git`, remote: null, publish: 'ask'} as const;
     await recordHome(world.home, {type: 'repo.registered', repo: entry});
     return repo;

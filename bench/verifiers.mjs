@@ -98,6 +98,6 @@ export async function run({rounds = 3} = {}) {
     row('verifiers: all four', ms.four, 'the slowest alone (frontend-qa)', ms.frontend, 1.3),
     row('verifiers: the three with no browser', ms.readers, 'the reviewer alone', ms.reviewer, 1.3),
     // This adds the start of Chromium and the dev server and the work in them, which the reviewer does not have.
-    row('verifiers: all four, against the quickest', ms.four, 'the reviewer alone', ms.reviewer, null),
+    row('verifiers: all four, against the quickest', ms.four, 'the reviewer alone', ms.reviewer, 1.3),
   ];
 }

@@ -32,7 +32,7 @@ always: [/README.md, /docs/memory/long-term.md]
 ignore:
   - "{node_modules,vendor,third_party,fixtures,testdata}"
   - "{CHANGELOG,LICENSE,LICENCE,CODE_OF_CONDUCT}.*"
-  - "/docs/{issues,kanban,templates}"
+  - "/docs/{issues,kanban,memory/daily,templates}"
   - "/.github/*TEMPLATE*"
 
 # Obsidian vaults, or any folders of Markdown notes. Notes that match a task are sent to the model's provider.

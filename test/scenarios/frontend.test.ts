@@ -8,10 +8,11 @@ import {serve} from '../sandbox/support.js';
 import {COUNTS, call, callOn, cart, DEV_SERVER, lacksChromium, SERVER, TRIES_THE_BUTTON} from '../support/browser.js';
 import {held, judged, scenario, until, writes} from '../support/scenario.js';
 
-async function shop(files = {}) {
+async function shop(files = {}, roles = ['frontend-qa']) {
   const world = await scenario({
     files: {'server.mjs': SERVER, 'index.html': '<h1>Cart</h1>\n', ...files},
     project: {dev_server: DEV_SERVER},
+    policies: {routing: {modes: {fast: {roles}}}},
   });
   const verdicts = (id: string) =>
     world.events(id).flatMap(({verdict}) => (verdict?.gate === 'frontend-qa' ? [verdict] : []));
@@ -25,7 +26,7 @@ const withChromium = test.skipIf(lacksChromium);
 
 withChromium('a button that throws is caught whatever the model says, is repaired, and passes', async () => {
   const oldFault = '<a href="#" onclick="help.show()">Help</a>';
-  const {model, json, verdicts, told, runFile} = await shop({'index.html': oldFault});
+  const {model, json, verdicts, told, runFile} = await shop({'index.html': oldFault}, ['frontend-qa', 'reviewer']);
   model.says(
     'implementer',
     writes({'index.html': cart('basket.add();', oldFault)}),
@@ -62,7 +63,8 @@ withChromium('a button that throws is caught whatever the model says, is repaire
 });
 
 withChromium('works with no evidence is refused, and never becomes a pass', async () => {
-  const {model, json, verdicts, events} = await shop();
+  const {model, json, verdicts, events, setPolicy} = await shop();
+  setPolicy('recovery', {output_repairs: 1});
   model.says('implementer', writes({'index.html': cart(COUNTS)}));
   const boast = {json: {...judged('works').json, evidence: ['I clicked the button']}};
   const onAnErrorPage = [call('open', {path: '/missing'}), call('press', {key: 'Tab'})];
@@ -90,7 +92,6 @@ test('with no dev server, or a browser that does not run, the verdict is unavail
   expect((await json('doctor')).checks.at(-1)).toMatchObject({name: 'browser', ok: false});
   setProject({});
   // The writer's turn reaches a ceiling, which holds up models only.
-  setPolicy('routing', {modes: {fast: {roles: ['frontend-qa']}}});
   setPolicy('service', {tokens: {overall: {day: noBrowser.tokens + 1}}});
   const noServer = await json('run', 'Add a button again');
 

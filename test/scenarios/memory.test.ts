@@ -37,6 +37,7 @@ test('a repair is journalled in its commit, and teaches the next run until the l
   expect((await harness('context', second.id)).stdout).toMatch(
     new RegExp(`lessons +whole +\\d+ +lesson ${lessons[0].id}`),
   );
+  expect((await harness('context', second.id, '--role', 'reviwer')).code).toBe(2);
   expect((await json('lessons', 'remove', lessons[0].id)).removed).toEqual(lessons);
   expect((await json('lessons', '--repo', '.')).lessons).toEqual([]);
   expect((await harness('lessons', 'remove')).code).toBe(2);

@@ -13,6 +13,11 @@ async function context(session: Session, [ref = '']: string[], {role}: {role?: s
     session.control.run(ref),
   ]);
   const packages = await contextOf(session.control.store.home, id, role);
+  if (role !== undefined && packages.length === 0) {
+    const roles = Object.keys((await import('../../context/contracts.js')).CONTRACTS);
+    if (!roles.includes(role))
+      throw badInput('no-such-role', `"${role}" is not a role.`, `Use one of ${roles.join(', ')}.`);
+  }
   session.print({id, packages}, () => contextText(packages));
 }
 

@@ -2,7 +2,9 @@ import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {OFFERS, TASK_FIELDS} from '../../src/control/api/actions.js';
+import {tend} from '../../src/engine/tend.js';
 import {readRun} from '../../src/runs/run-files.js';
+import {queued} from '../queue/support.js';
 import {apiWorld} from './rig.js';
 
 test("a task is queued once for its key or delivery, with the service's PATH", async () => {
@@ -111,4 +113,12 @@ test('actions are recorded as coming from the API, and one that does not apply i
   await post('/service/pause');
   expect((await get('/queue')).body.queue.pauses).toMatchObject([{message: 'Paused by api.'}]);
   expect((await post('/service/unpause')).body).toEqual({message: 'The queue goes on.'});
+});
+
+test('CI cannot bring back a run that was dismissed', async () => {
+  const {post, store} = await apiWorld();
+  const [id] = await queued(store, {});
+  await tend(store, id, run => run.record({type: 'run.completed', commit: 'c1', landing: null}));
+  await post(`/runs/${id}/dismiss`);
+  expect((await post(`/runs/${id}/ci-failed`, {log: 'Red'})).refusal).toBe('409 not-applicable');
 });

@@ -7,6 +7,7 @@ import {loadPolicy} from '../../core/policy.js';
 import type {Store} from '../../engine/store.js';
 import type {Filter} from '../../queue/queue.js';
 import {readHome} from '../../runs/home-journal.js';
+import {readRun} from '../../runs/run-files.js';
 import {serviceView} from '../../service/presence.js';
 import {act} from '../act/act.js';
 import {type MetricsQuery, metrics, withoutTranscript} from '../metrics/metrics.js';
@@ -74,8 +75,13 @@ export function openRemote(control: Control & {readonly store: Store}) {
     add: (body: Body, who?: string) => act(store, actorOf(who), taskAction(store, body)),
     deliver: (body: Body, who?: string) => act(store, actorOf(who), deliveryAction(store, body)),
     batch: (text: string, dryRun?: boolean, who?: string) => act(store, actorOf(who), batchAction(store, text, dryRun)),
-    act: (offer: Offer, body: Body, run?: string, who?: string) =>
-      act(store, actorOf(who), offeredAction(store, offer, body, run)),
+    async act(offer: Offer, body: Body, run?: string, who?: string) {
+      const action = offeredAction(store, offer, body, run);
+      // A CI system reports by itself, and must not bring back what a person has put away.
+      if (action.type === 'ci-failed' && readRun(home, (await control.run(action.run)).id).state.isDismissed)
+        throw badInput('not-applicable', 'The run was dismissed.', 'To work on it again, revise it.');
+      return act(store, actorOf(who), action);
+    },
 
     /** Returns at once, since GitHub waits only ten seconds. Its signature must have been verified. */
     hint(delivery: GitHubDelivery): void {

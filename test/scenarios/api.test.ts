@@ -5,7 +5,7 @@ import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {daemonApi, serveApi} from '../../src/cli/api.js';
 import {openControl} from '../../src/control/control.js';
-import {STOPPED} from '../../src/service/presence.js';
+import {serviceView} from '../../src/service/presence.js';
 import {clientOf} from '../http/rig.js';
 import {scriptedGitHub} from '../support/github/github.js';
 import {held, scenario, until, writes, wrote} from '../support/scenario.js';
@@ -86,7 +86,7 @@ test('a host beyond loopback and a short token each get a warning', async () => 
   const {home} = makeWorld();
   async function warnings(flags: object, env = {}) {
     const said: string[] = [];
-    await daemonApi({control: {store: {home, env}}, warn: text => said.push(text)}, 'start', STOPPED, flags);
+    await daemonApi({control: {store: {home, env}}, warn: text => said.push(text)}, 'start', serviceView(home), flags);
     return said.join();
   }
   expect(await warnings({port: 0, host: '::1'})).toBe('');

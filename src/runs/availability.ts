@@ -25,6 +25,7 @@ const RULES: Partial<Record<Action['type'], Rule>> = {
   'ci-failed': run =>
     ownBranch(run) ??
     unmerged(run) ??
+    unless(!run.landed, 'It has left the board') ??
     unless(run.state === 'completed', `Only a completed run has a branch to test: ${is(run)}`),
   retry: run => unmerged(run) ?? unless(isStopped(run.state) || isWaiting(run), `Nothing to retry: ${is(run)}`),
   resume: run =>

@@ -12,13 +12,17 @@ type Guard = {
   readonly step: (run: RunState, roles: Role[]) => Step | false | undefined;
 };
 
+/** With no dev server the frontend verifier has nothing to look at, and says so without a model. */
+const isFree = (run: RunState, roles: Role[]): boolean =>
+  roles.every(role => role === 'frontend-qa') && !run.pin?.project.dev_server;
+
 /** These come before a model turn, and before nothing else: a spent budget never stops a check or the commit. */
 const BEFORE_A_TURN: readonly Guard[] = [
   {
     id: 'budget-spent',
     says: 'A spent budget stops the next model turn; an approval extends it by a stated amount.',
-    step(run) {
-      const reason = budgetReason(run);
+    step(run, roles) {
+      const reason = !isFree(run, roles) && budgetReason(run);
       return reason && askApproval(run, [reason]);
     },
   },
@@ -49,6 +53,6 @@ export function route(run: RunState, moment: Moment): Decision {
   const decision = firstOf(RULES, ({step}) => step(run, moment)) as Decision;
   if (decision.step.type !== 'turn') return decision;
   const {roles} = decision.step;
-  const affordable = roles.slice(0, budgetOf(run).turns - run.spent.turns);
+  const affordable = isFree(run, roles) ? roles : roles.slice(0, budgetOf(run).turns - run.spent.turns);
   return firstOf(BEFORE_A_TURN, ({step}) => step(run, roles)) ?? {...decision, step: turn(...affordable)};
 }

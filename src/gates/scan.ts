@@ -11,12 +11,12 @@ import {newSecrets} from './inspect/secrets/on-base.js';
 
 const MESSAGE_CHARS = 400;
 
+/** Its libraries are slow to load, which is best done while an agent works. */
+export const loadScanner = () => Promise.all([import('./inspect/secrets/search.js'), import('./inspect/compare.js')]);
+
 /** Secrets, new dependencies, weakened proof and risky content in what a tree adds to or removes from its base. */
 export async function scanChange(scope: Scope, base: Base, tree: string): Promise<Finding[]> {
-  const [{secretSearch}, {compareFiles}] = await Promise.all([
-    import('./inspect/secrets/search.js'),
-    import('./inspect/compare.js'),
-  ]);
+  const [{secretSearch}, {compareFiles}] = await loadScanner();
   const search = secretSearch(scope.secrets);
   const is = classesOf(scope.policy.risk);
   const entries: Entry[] = [];

@@ -1,7 +1,7 @@
+import {type ChildProcess, spawn as start} from 'node:child_process';
 import {once} from 'node:events';
 import type {Readable} from 'node:stream';
-import {execa} from 'execa';
-import {HarnessError} from '../core/errors.js';
+import {errorCode, HarnessError} from '../core/errors.js';
 import {installed} from '../core/install.js';
 import {stopwatch} from '../core/time.js';
 
@@ -48,22 +48,43 @@ function closeSoon(streams: readonly (Readable | null)[]): void {
   void Promise.allSettled(open).then(clock.stop);
 }
 
-/** The one way to start a process. A non-zero exit is a result, not an error. */
-export async function spawn(command: Command): Promise<Exit> {
-  command.signal?.throwIfAborted();
-  const [file, ...args] = (command.brief ? command.argv : [TETHER, ...command.argv]) as [string, ...string[]];
-  const child = execa(file, args, {
-    cwd: command.cwd,
-    env: {...command.env, HARNESS_TETHER_DIR: command.groupsDir},
+type Started = {readonly child: ChildProcess; readonly ended: Promise<unknown>};
+
+// Without a controlling terminal nothing can prompt behind the screen, and Ctrl-C reaches only us.
+const DETACHED = {detached: true} as const;
+
+async function startTethered({argv, cwd, env, input, signal, groupsDir}: Command): Promise<Started> {
+  const {execa} = await import('execa');
+  const child = execa(TETHER, argv, {
+    ...DETACHED,
+    cwd,
+    env: {...env, HARNESS_TETHER_DIR: groupsDir},
     extendEnv: false,
-    ...(command.input === undefined ? {stdin: 'ignore'} : {input: command.input}),
-    // Without a controlling terminal nothing can prompt behind the screen, and Ctrl-C reaches only us.
-    detached: true,
+    ...(input === undefined ? {stdin: 'ignore'} : {input}),
     buffer: false,
     encoding: 'buffer',
     reject: false,
-    cancelSignal: command.signal,
+    cancelSignal: signal,
   });
+  return {child: child as unknown as ChildProcess, ended: child.then(({cause}) => cause)};
+}
+
+/** A task makes some sixty of these calls, and execa would take as long over each as git does. */
+function startBrief({argv: [file = '', ...args], cwd, env, input, signal}: Command): Started {
+  const child = start(file, args, {...DETACHED, cwd, env, signal, stdio: [input === undefined ? 'ignore' : 'pipe']});
+  // A program may end without reading its input.
+  child.stdin?.on('error', () => {}).end(input);
+  let cause: unknown;
+  child.on('error', error => {
+    cause = error;
+  });
+  return {child, ended: new Promise(resolve => child.once('close', () => resolve(cause)))};
+}
+
+/** The one way to start a process. A non-zero exit is a result, not an error. */
+export async function spawn(command: Command): Promise<Exit> {
+  command.signal?.throwIfAborted();
+  const {child, ended} = command.brief ? startBrief(command) : await startTethered(command);
   const kept = {stdout: [] as Buffer[], stderr: [] as Buffer[]};
   let room = command.maxBytes ?? DEFAULT_MAX_BYTES;
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -81,15 +102,15 @@ export async function spawn(command: Command): Promise<Exit> {
     timedOut = true;
     child.kill();
   });
-  const result = await child.finally(clock.stop);
+  const cause = await ended.finally(clock.stop);
   command.signal?.throwIfAborted();
   if (child.pid === undefined) {
-    const message = `Cannot start ${command.argv[0]}${command.cwd ? ` in ${command.cwd}` : ''}: ${result.code}`;
+    const message = `Cannot start ${command.argv[0]}${command.cwd ? ` in ${command.cwd}` : ''}: ${errorCode(cause)}`;
     const next = 'Check that the program is on PATH and the folder exists; `harness doctor` can help.';
-    throw new HarnessError({code: 'spawn-failed', class: 'tool_failure', message, next, cause: result.cause});
+    throw new HarnessError({code: 'spawn-failed', class: 'tool_failure', message, next, cause});
   }
   return {
-    code: result.exitCode ?? 128,
+    code: child.exitCode ?? 128,
     stdout: Buffer.concat(kept.stdout),
     stderr: Buffer.concat(kept.stderr).toString(),
     timedOut,

@@ -3,12 +3,14 @@ import {setUpWorkspace} from '../../gates/setup.js';
 import {treeOf} from '../../git/commit.js';
 import {applyChange, snapshot} from '../../git/snapshot.js';
 import {alignHead, createWorkspace} from '../../git/workspace.js';
+import {probeOnce} from '../../sandbox/probe.js';
 import {deferral, pauseInForce} from '../admission.js';
 import {prepared, type StepContext} from '../step-context.js';
+import {allSettled} from './all-settled.js';
 import {startingPoint} from './starting-point.js';
 
 /** Makes the workspace, or makes it again with the run's last content after it was reclaimed or deleted. */
-export async function prepare(context: StepContext): Promise<void> {
+async function makeWorkspace(context: StepContext): Promise<void> {
   const {run, scope} = context;
   const isNew = run.state.base === null;
   if (isNew) {
@@ -26,6 +28,11 @@ export async function prepare(context: StepContext): Promise<void> {
     {type: 'workspace.ready', workspace},
     {type: 'tree.moving', from: await treeOf(scope, head), to, why: 'restore'},
   );
+}
+
+/** The first turn needs to know that the sandbox starts, which can be found out meanwhile. */
+export async function prepare(context: StepContext): Promise<void> {
+  await allSettled<unknown>([makeWorkspace(context), probeOnce(context.scope)]);
 }
 
 export async function moveTree({run, scope}: StepContext): Promise<void> {

@@ -1,9 +1,14 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import type {Pause, Role} from '../../core/generated/types.js';
+import {loadScanner} from '../../gates/scan.js';
 import {warmGate} from '../../gates/setup.js';
 import {deferral, pauseInForce} from '../admission.js';
 import {takeTurn} from '../roles/take-turn.js';
 import type {StepContext} from '../step-context.js';
 import {allSettled} from './all-settled.js';
+
+// Loading blocks this thread, so it waits until the agent's process is on its way.
+const AGENT_START_MS = 100;
 
 async function takePart(context: StepContext, role: Role, paused: Pause | undefined): Promise<Pause | undefined> {
   if (role !== 'frontend-qa') return takeTurn(context, role);
@@ -20,7 +25,10 @@ export async function takeTurns(context: StepContext, {roles}: {roles: Role[]}):
   const {report, task, base} = run.state;
   const shouldWarm = roles.includes('implementer') && report === null && !task.parent;
   // The gate itself reports whatever is wrong with its set-up.
-  const warming = shouldWarm && base ? warmGate(scope, base).catch(() => {}) : undefined;
+  const warming =
+    shouldWarm && base
+      ? Promise.allSettled([warmGate(scope, base), sleep(AGENT_START_MS).then(loadScanner)])
+      : undefined;
   const pauses = await allSettled(roles.map(role => takePart(context, role, paused))).finally(() => warming);
   const pause = pauses.find(Boolean);
   if (pause) run.record(deferral(pause));

@@ -7,6 +7,7 @@ import {currentRun, runsOf, selectedIndex} from './selection.js';
 import {PAGE, type State} from './state.js';
 
 const REST_MS = 100;
+const PAINT_MS = 10;
 const NOTICE_MS = 4000;
 
 /** Runs `work` when asked, one at a time. Any number of requests during a run, or the rest after it, make one more. */
@@ -47,8 +48,8 @@ export function keepFresh(room: Room): () => void {
     const {state} = room;
     const changed = (read: (each: State) => unknown): boolean => read(state) !== read(before);
     if (changed(each => each.filter) || changed(each => each.limit)) board();
-    // After the paint: on a busy machine, waking the other thread can cost this one its turn.
-    if (changed(each => currentRun(each)?.id)) setImmediate(feeds);
+    // Waking the other thread now would take a core from the terminal that is drawing this key's frame.
+    if (changed(each => currentRun(each)?.id)) setTimeout(feeds, state.feeds.has(state.selected ?? '') ? PAINT_MS : 0);
     if (changed(({reading}) => reading && `${reading.run.id} ${reading.sinceLastLook} ${reading.wholeLogs}`))
       evidence();
     const tree = seenTree(state);

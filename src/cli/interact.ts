@@ -41,7 +41,10 @@ export async function textFrom(
 /** The first signal to end aborts `first`, and another aborts `second`. */
 export function stopSignals(): {first: AbortSignal; second: AbortSignal} {
   const [first, second] = [new AbortController(), new AbortController()];
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.on(name, () => (first.signal.aborted ? second : first).abort());
+  const stop = (): void => (first.signal.aborted ? second : first).abort();
+  process.on('SIGINT', stop).on('SIGTERM', stop);
+  // Node undoes what nohup arranges. With no terminal to lose, a hang-up is not a wish to stop.
+  const isOnTerminal = process.stdout.isTTY || process.stderr.isTTY;
+  process.on('SIGHUP', () => isOnTerminal && first.abort());
   return {first: first.signal, second: second.signal};
 }

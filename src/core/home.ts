@@ -1,4 +1,4 @@
-import {mkdirSync, realpathSync} from 'node:fs';
+import {chmodSync, mkdirSync, readdirSync, realpathSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {join, resolve} from 'node:path';
 import {HarnessError, messageOf} from './errors.js';
@@ -20,7 +20,12 @@ export function defaultHomeDir(env: NodeJS.ProcessEnv = process.env): string {
 
 export function openHome(path = defaultHomeDir()): Home {
   try {
-    mkdirSync(join(path, 'runs'), {recursive: true, mode: 0o700});
+    // An empty folder that was made for us becomes private too. One with other things in it is not ours to change.
+    if (
+      mkdirSync(join(path, 'runs'), {recursive: true, mode: 0o700}) &&
+      readdirSync(path).every(name => name === 'runs' || name === 'policies')
+    )
+      chmodSync(path, 0o700);
   } catch (cause) {
     const message = `Cannot use ${path} as the harness home: ${messageOf(cause)}`;
     throw new HarnessError({code: 'home-unusable', message, next: 'Set HARNESS_HOME to a folder of yours.', cause});

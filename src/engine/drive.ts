@@ -1,3 +1,4 @@
+import {setMaxListeners} from 'node:events';
 import {mkdirSync, rmSync} from 'node:fs';
 import {errorCode, HarnessError, toFailure} from '../core/errors.js';
 import type {Step} from '../core/generated/types.js';
@@ -43,6 +44,7 @@ async function perform(worker: Worker, run: HeldRun, tell: Teller, step: Step): 
   if (!act) return;
   const {store, log} = worker;
   const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
   const interrupt = (): void => stop.abort();
   const hearActions = (): void => {
     try {

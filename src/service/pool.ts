@@ -1,3 +1,4 @@
+import {setMaxListeners} from 'node:events';
 import {HarnessError} from '../core/errors.js';
 import type {ServicePolicy} from '../core/generated/types.js';
 import {toMs} from '../core/time.js';
@@ -30,6 +31,7 @@ export async function runPool(options: PoolOptions): Promise<void> {
   const {queue, home} = store;
   const busy = new Map<number, Promise<void>>();
   const halt = new AbortController();
+  setMaxListeners(0, halt.signal);
   const wake = bell();
   let rescueAt = 0;
 

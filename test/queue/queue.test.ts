@@ -1,5 +1,5 @@
 import {execFile} from 'node:child_process';
-import {readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
+import {readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {promisify} from 'node:util';
 import fc from 'fast-check';
@@ -7,6 +7,10 @@ import {expect, test} from 'vitest';
 import {openHome} from '../../src/core/home.js';
 import {installed} from '../../src/core/install.js';
 import {holding} from '../../src/engine/held-run.js';
+import {addRuns} from '../../src/engine/intake.js';
+import {reconcile} from '../../src/engine/reindex.js';
+import {PLAIN_TASK} from '../../src/runs/fold/initial.js';
+import {newRunId} from '../../src/runs/ids.js';
 import {makeWorld} from '../support/world.js';
 import {ANYTHING, queued, storeIn} from './support.js';
 
@@ -174,4 +178,24 @@ test('the queue says which journals have grown since a mark, and that it cannot 
   expect((await store.queue.changedSince(later.mark)).grown).toEqual([]);
   rmSync(join(home.dir, 'queue.db'));
   expect((await store.queue.changedSince(mark)).grown).toBeNull();
+});
+
+test('a batch that was cut off half way is not there, after a rebuild either, and can be sent again', async () => {
+  const {home} = makeWorld();
+  const store = storeIn(home);
+  const batch = id =>
+    ['a', 'b'].map(key => ({
+      id: newRunId('/shop', key),
+      task: {...PLAIN_TASK, goal: key, repo: '/shop', batch: id},
+      attachments: [],
+    }));
+  const crashOnSecond = async ({task}) => expect(task.goal).toBe('a');
+
+  await expect(addRuns(store, batch('first'), String, crashOnSecond)).rejects.toThrow();
+  expect([readdirSync(home.runs).length, await store.queue.list({})]).toEqual([1, []]);
+  await reconcile(home, store.queue);
+  expect(await store.queue.list({})).toEqual([]);
+
+  expect((await addRuns(store, batch('second'), String)).map(({isNew}) => isNew)).toEqual([true, true]);
+  expect(await drainOrder(store)).toHaveLength(2);
 });

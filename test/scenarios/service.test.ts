@@ -95,7 +95,7 @@ test('after a crash exactly one of two services starts, and the pid on record is
   expect([(await winner.done).code, bystander.signalCode, bystander.exitCode]).toEqual([0, null, null]);
 });
 
-test('a long SIGSTOP expires nothing, and an interrupted `run` loses nothing', async () => {
+test('a hang-up under nohup and a long SIGSTOP end nothing, and an interrupted `run` loses nothing', async () => {
   const {model, json, start, events} = await scenario();
   const pause = held(wrote());
   model.says('implementer', [PAGE, {hang: true}], [pause.step]);
@@ -108,6 +108,7 @@ test('a long SIGSTOP expires nothing, and an interrupted `run` loses nothing', a
 
   const service = start(['serve', '--until-idle']);
   await until(() => pause.arrivals);
+  service.child.kill('SIGHUP');
   service.child.kill('SIGSTOP');
   await sleep(3000);
   expect((await json('status', id)).state).toBe('running');

@@ -25,7 +25,8 @@ export function createWorkspace(scope: Scope, commit: string, {inPlace, branch}:
     if (inPlace) return enterInPlace(scope, index, commit, branch);
     // A name that cannot be made is better found now than after the work is paid for.
     const [{commonDir}] = await Promise.all([layoutOf(scope), assertUnblocked(scope, branch)]);
-    const dir = join(scope.home.worktrees, scope.runId);
+    // A reader's sandbox hides a workspace's neighbours one by one, at some milliseconds each, so it has few.
+    const dir = join(scope.home.worktrees, scope.runId.charAt(0), scope.runId);
     const gitDir = join(commonDir, 'worktrees', `harness-${scope.runId}`);
     const workspace = {repo: scope.repo, dir, gitDir, index, inPlace: false, included: []};
     const unfinished = `${index}.unfinished`;

@@ -118,6 +118,16 @@ describe.each(rigs)('a turn of %s', (_, rig) => {
     expect(readdirSync(dir).sort()).toEqual(['.git', 'README.md', 'first', 'third']);
   });
 
+  test('a thread whose record was left empty by a crash is lost, not an error', async () => {
+    const {run, threads, root} = await rig(moves());
+    await run();
+    const records = readdirSync(root, {recursive: true}).filter(name => name.endsWith(`${threads[0]}.jsonl`));
+    writeFiles(root, Object.fromEntries(records.map(name => [name, ''])));
+
+    const thread = {id: threads[0] as string, usage: {input: 0, cached: 0, output: 0}};
+    expect([records.length, await run({thread})]).toEqual([1, {type: 'thread-lost'}]);
+  });
+
   test('says so when the thread is gone, without asking the model', async () => {
     const {run, model} = await rig(moves());
     const thread = {id: '01a2d691-eeae-7271-a7e1-b7038f9adc88', usage: {input: 0, cached: 0, output: 0}};

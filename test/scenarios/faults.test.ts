@@ -64,7 +64,10 @@ test('a service killed and frozen at random moments loses, doubles and orphans n
   const policies = {recovery: {stall_timeout: `${SIZE.freezeMs * 5}ms`}};
   const {root, home, repo, model, start, events, branches} = await scenario({policies, record: false});
   model.says('implementer', [
-    ({prompt}) => ({files: {[/Page \d*[05]\n/.test(prompt) ? 'total.js' : 'docs/page.md']: 'text\n'}}),
+    ({prompt}) => {
+      const page = Number(/Page (\d+)/.exec(prompt)[1]);
+      return {files: {[page % 5 ? `docs/${page}.md` : `part${page}.js`]: 'text\n'}};
+    },
     wrote(),
   ]);
   const input = JSON.stringify({tasks: Array.from({length: SIZE.tasks}, (_, n) => ({goal: `Page ${n}`}))});

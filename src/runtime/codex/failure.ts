@@ -83,7 +83,8 @@ export function failedTurn(text: string, {remedy, resets, mask}: Circumstances):
 export function earlyExit(report: string, configFile: string, mask: Mask): TurnOutcome {
   // Its log lines may tell of troubles that it got over. What stopped it comes last.
   const cause = /(?:^|: )(Error(?::| loading) .*)$/ms.exec(report.replace(/\d{4}-\d\d-\d\dT.*/g, ''))?.[1] ?? '';
-  if (/no rollout found/.test(cause)) return {type: 'thread-lost'};
+  // A Codex that is killed as it starts a thread leaves an empty record, which it can never read again.
+  if (/no rollout found|failed to read session metadata/.test(cause)) return {type: 'thread-lost'};
   const all = report.replace(/WARNING: .*|Reading prompt from stdin.*/g, '');
   const words = (cause ? head : tail)(oneLine(mask(cause || all)), MESSAGE_CHARS);
   throw SETTINGS.test(cause) ? configInvalid(configFile, words) : errorFor(cause, words, 'runtime-crashed');

@@ -1,3 +1,4 @@
+import {randomUUID} from 'node:crypto';
 import {toProblem} from '../core/errors.js';
 import type {Problem} from '../core/generated/types.js';
 import type {Scope} from '../core/scope.js';
@@ -22,10 +23,11 @@ const CAVEATS: Partial<Record<NodeJS.Platform, string[]>> = {
 
 async function tryToStart({home, env, repo}: Setting): Promise<Problem | null> {
   const sandbox = confinement(home, profileConfig({':root': 'read'}, proxyRules([], tempRoot(), false)));
+  const mark = randomUUID();
   const exit = await spawn({
-    argv: [...sandbox.argv, '/bin/sh', '-c', ':'],
+    argv: [...sandbox.argv, '/bin/sh', '-c', ':', mark],
     cwd: '/',
-    env: {...launcherEnv(env, repo ? [repo] : []), ...sandbox.env},
+    env: {...launcherEnv(env, repo ? [repo] : []), ...sandbox.env, HARNESS_TETHER_MARK: mark},
     timeoutMs: 60_000,
   });
   return exit.code === 0 ? null : cannotStart(home, exit.stderr);

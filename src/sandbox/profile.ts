@@ -46,6 +46,8 @@ export type Sandbox = {
   readonly writable: readonly string[];
   /** The hosts that commands can reach, or null for the network of the machine itself. */
   readonly hosts: readonly string[] | null;
+  /** Its private temporary folder, whose name marks its processes for the tether. */
+  readonly tmp: string;
   readonly close: () => Promise<void>;
 };
 
@@ -56,7 +58,7 @@ function sharedCaches({home, repo}: Scope): Caches {
   return caches;
 }
 
-async function describe(scope: Scope, request: SandboxRequest, tmp: string): Promise<Omit<Sandbox, 'close'>> {
+async function describe(scope: Scope, request: SandboxRequest, tmp: string): Promise<Omit<Sandbox, 'close' | 'tmp'>> {
   const {runId = scope.runId} = request;
   const configs = readToolConfigs(scope.env, scope.repo);
   // A role that only reads leaves nothing behind, not even in a cache.
@@ -97,7 +99,7 @@ export async function openSandbox(scope: Scope, request: SandboxRequest): Promis
   const tmp = await makeTemp();
   const close = (): Promise<void> => removeTree(tmp);
   try {
-    return {...(await describe(scope, request, tmp)), close};
+    return {...(await describe(scope, request, tmp)), tmp, close};
   } catch (error) {
     await close();
     throw error;

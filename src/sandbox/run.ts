@@ -56,7 +56,7 @@ export async function runSandboxed(scope: Scope, request: SandboxRequest, comman
       ],
       // Codex reads settings from the folder that it starts in.
       cwd: '/',
-      env: {...env, ...confine.env},
+      env: {...env, ...confine.env, HARNESS_TETHER_MARK: sandbox.tmp},
       timeoutMs: command.timeoutMs,
       signal: scope.signal,
       groupsDir: scope.groupsDir,

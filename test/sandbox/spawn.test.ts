@@ -124,3 +124,17 @@ test.each([
 
   await beating(dir).stopped();
 });
+
+test('a bubblewrap that was left waiting goes with the command that it is marked for, and no other does', async () => {
+  const {root} = makeWorld();
+  const [ours, other] = ['ours', 'other'].map(name => {
+    const waiting = start('sh', ['-c', 'read -r never', join(root, name)], {argv0: 'bwrap', detached: true, env});
+    onTestFinished(() => void waiting.kill('SIGKILL'));
+    return waiting;
+  });
+
+  await spawn({argv: sh('kill -KILL $$'), env: {...env, HARNESS_TETHER_MARK: join(root, 'ours')}});
+
+  await patiently(() => expect(ours.signalCode).toBe('SIGKILL'));
+  expect(other.signalCode).toBe(null);
+});

@@ -53,6 +53,7 @@ export function launchOptions(scope: Scope, turn: Turn, parts: Parts): {codex: C
         HARNESS_SWEEP: mark,
         HARNESS_TETHER: TETHER,
         HARNESS_TETHER_DIR: scope.groupsDir ?? '',
+        HARNESS_TETHER_MARK: sandbox.tmp,
         HARNESS_TURN_DIR: turnDir,
       },
       config: {...FIXED_SETTINGS, ...(reads && {model_instructions_file: join(turnDir, 'reader.md')})},
